@@ -1,0 +1,95 @@
+// A database is one file that holds named tables, indexes and sequences.
+//
+//   auto db = ortet::Database::Open("app.ortet");
+//   db->Write([](ortet::WriteTxn& txn) {
+//     auto users = txn.OpenTable("users");
+//     return users.ok() ? users->Put("ada", "Lovelace") : users.status();
+//   });
+//
+// Any number of threads may share a Database, and any number of processes may open its file. One
+// transaction writes at a time; readers never wait for it, nor it for them. Damage to the file is
+// reported as DataLoss. In a forked child, inherited handles are inert.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <memory>
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "ortet/handle.h"
+#include "ortet/options.h"
+#include "ortet/transaction.h"
+
+namespace ortet {
+
+struct DatabaseStats {
+  uint64_t commits = 0;  // Through this handle, since it was opened.
+  uint64_t flushes = 0;
+  uint64_t bytes_written = 0;
+
+  uint64_t file_bytes = 0;
+  uint64_t free_bytes = 0;    // Reusable now.
+  uint64_t pinned_bytes = 0;  // Freed, but still visible to a snapshot or a checkpoint.
+
+  // Commits are numbered in order. The oldest snapshot is that of any process.
+  uint64_t latest_commit = 0;
+  std::optional<uint64_t> oldest_snapshot;
+  bool writer_active = false;
+};
+
+struct BackupOptions {
+  // If false, an existing target is AlreadyExists.
+  bool overwrite = false;
+};
+
+class Database {
+ public:
+  using WriteCallback = std::function<absl::Status(WriteTxn&)>;
+
+  // Creates the file if it is absent, and recovers it after a crash.
+  static absl::StatusOr<Database> Open(const std::filesystem::path& path,
+                                       const Options& options = {});
+
+  // An empty database that behaves as one in a file does, and vanishes when closed.
+  static absl::StatusOr<Database> OpenInMemory(const Options& options = {});
+
+  // The file closes once the Database and all its transactions are gone.
+  Database(Database&&) noexcept;
+  Database& operator=(Database&&) noexcept;
+  ~Database();
+
+  // A snapshot of the latest commit. Never waits.
+  absl::StatusOr<ReadTxn> BeginRead() const;
+
+  // Waits for the writer's turn. FailedPrecondition if this thread would wait for itself.
+  absl::StatusOr<WriteTxn> BeginWrite();
+
+  // Runs `callback` once and commits its writes if it returns OK. Concurrent callers share a
+  // flush: a callback may run on another caller's thread, and sees earlier callers' writes. An
+  // error or exception undoes only its own writes, and reaches its own caller.
+  absl::Status Write(const WriteCallback& callback);
+  std::future<absl::Status> WriteAsync(WriteCallback callback);
+
+  // Makes every deferred commit durable now.
+  absl::Status Sync();
+
+  // Repacks pages and shrinks the file, in short transactions beside other readers and writers.
+  absl::Status Compact();
+
+  // Writes a compact, verified copy of one snapshot. The target appears whole or not at all.
+  absl::Status Backup(const std::filesystem::path& target, const BackupOptions& options = {}) const;
+
+  absl::StatusOr<DatabaseStats> Stats() const;
+
+ private:
+  friend class internal::Access;
+
+  explicit Database(std::shared_ptr<internal::Engine> engine);
+
+  std::shared_ptr<internal::Engine> engine_;
+};
+
+}  // namespace ortet

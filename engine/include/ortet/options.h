@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "absl/status/status.h"
+
+namespace ortet {
+
+// No crash can damage the file in either mode.
+enum class Durability {
+  // Commit returns once the transaction is on the disk.
+  kSync,
+  // Commit returns before the flush. Killing the process loses nothing; a power cut loses the
+  // latest whole transactions, about a second's worth.
+  kDeferred,
+};
+
+struct Options {
+  // Needs only read permission, and never creates or changes the file.
+  bool read_only = false;
+
+  Durability durability = Durability::kSync;
+
+  // If false, opening a missing file is NotFound.
+  bool create = true;
+
+  // How long to wait for the writer's turn before DeadlineExceeded. Unset waits for ever.
+  std::optional<std::chrono::milliseconds> write_timeout = std::nullopt;
+
+  // Bytes of changed pages that a write transaction holds before it spills them to the file.
+  size_t memory_budget = size_t{256} << 20;
+
+  // For a new file, before the umask.
+  std::filesystem::perms permissions =
+      std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
+
+  // Called, on a background thread, when a checkpoint or a deferred flush fails.
+  std::function<void(const absl::Status&)> on_background_error = nullptr;
+};
+
+}  // namespace ortet

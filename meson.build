@@ -1,0 +1,29 @@
+project(
+  'ortet',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
+)
+
+# Internal headers are included by their path from here; public ones as <ortet/...>.
+source_root = include_directories('.')
+
+absl_public = [dependency('absl_status'), dependency('absl_statusor')]
+absl_private = [dependency('absl_strings'), dependency('absl_str_format')]
+threads = dependency('threads')
+
+subdir('codec')
+subdir('pager')
+subdir('btree')
+subdir('engine')
+if get_option('tools')
+  subdir('tools')
+endif
+if get_option('tests')
+  subdir('tests')
+  subdir('docs/examples')
+endif
+if get_option('benchmarks')
+  subdir('bench')
+endif

@@ -1,0 +1,12 @@
+gtest = [dependency('gtest_main'), dependency('gmock')]
+
+# Test bodies are not hot, and compile in half the time at this level.
+test_build_options = ['optimization=1']
+
+subdir('codec')
+subdir('pager')
+subdir('btree')
+subdir('engine')
+if get_option('tools')
+  subdir('tools')
+endif
