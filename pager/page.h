@@ -24,7 +24,7 @@ enum class PageKind : uint8_t {
 };
 
 // offset size
-//      0    8  XXH3 of the rest of the page, seeded with the file's id
+//      0    8  XXH3 of the rest of the page
 //      8    8  the transaction that wrote the page
 //     16    4  the page's own number
 //     20    4  the tree that owns it, for salvage

@@ -19,8 +19,8 @@ class PageSource {
   const Page* Peek(PageRef ref) const {
     const auto index = static_cast<uint32_t>(ref.page);
     if (ref.dirty()) return &DirtyPage(ref);
-    const bool known = index < page_count_ &&
-                       verified_[index].load(std::memory_order_relaxed) == ref.checksum;
+    const bool known =
+        index < page_count_ && verified_[index].load(std::memory_order_relaxed) == ref.checksum;
     return known ? mapping_ + index : nullptr;
   }
 

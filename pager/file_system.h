@@ -1,0 +1,89 @@
+// The one seam to the operating system, so that tests can record, fail and reorder what is done to
+// the file. Every failure is thrown as an Error.
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace ortet::pager {
+
+struct FileId {
+  uint64_t device = 0;
+  uint64_t inode = 0;
+
+  friend auto operator<=>(const FileId&, const FileId&) = default;
+};
+
+struct ByteRange {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+
+  uint64_t end() const { return offset + size; }
+};
+
+enum class LockMode { kUnlocked, kShared, kExclusive };
+
+// An open file. All of it may be used from several threads at once.
+class File {
+ public:
+  virtual ~File() = default;
+
+  virtual FileId id() const = 0;
+  virtual uint64_t Size() const = 0;
+
+  // The size, or nothing if the path by which the file was opened no longer leads to it.
+  virtual std::optional<uint64_t> SizeIfInPlace() const = 0;
+
+  // Returns how many bytes it read: fewer than asked only at the end of the file.
+  virtual size_t Read(uint64_t offset, std::span<char> bytes) const = 0;
+  virtual void Write(uint64_t offset, std::span<const std::string_view> pieces) = 0;
+  virtual void Truncate(uint64_t size) = 0;
+
+  // Makes one range durable, and promises nothing of the rest. The range must be mapped, and its
+  // blocks must have been flushed once by Flush.
+  virtual void FlushRange(ByteRange range) = 0;
+  // Makes all data and the size durable. It learns of a failed write even if FlushRange already
+  // has, and the other way round.
+  virtual void Flush() = 0;
+
+  // Maps the first `size` bytes, which may reach past the end, read-only and until the file closes.
+  virtual const char* Map(uint64_t size) = 0;
+
+  // Locks belong to this File, merge, and vanish with it or its process.
+  virtual bool TryLock(ByteRange range, LockMode mode) = 0;
+  virtual void Lock(ByteRange range, LockMode mode) = 0;
+  // Any one lock that another File holds in the range.
+  virtual std::optional<ByteRange> FindLock(ByteRange range) const = 0;
+};
+
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  // NotFound if there is no such file.
+  virtual std::unique_ptr<File> Open(const std::filesystem::path& path, bool writable) = 0;
+
+  // Makes a durable file that appears whole or not at all. Does nothing if the path exists.
+  virtual void Create(const std::filesystem::path& path, std::string_view content,
+                      std::filesystem::perms permissions) = 0;
+
+  // Makes the file's name durable.
+  virtual void FlushName(const std::filesystem::path& path) = 0;
+
+  // Runs `task`, which must not throw, on the pool of threads that all databases share.
+  virtual void Schedule(std::chrono::milliseconds delay, std::function<void()> task) = 0;
+};
+
+FileSystem& RealFileSystem();
+
+// An empty file without a name.
+std::unique_ptr<File> NewMemoryFile();
+
+}  // namespace ortet::pager

@@ -1,0 +1,56 @@
+// One open database file: snapshots for readers and transactions for one writer at a time, across
+// threads and processes. docs/transactions.md describes the protocol. Failures are thrown as Error.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "pager/error.h"
+#include "pager/file_system.h"
+#include "pager/options.h"
+#include "pager/snapshot.h"
+#include "pager/transaction.h"
+
+namespace ortet::pager {
+
+class Handle;
+
+class Pager {
+ public:
+  // `file_system` must outlive the file.
+  static std::shared_ptr<Pager> Open(const std::filesystem::path& path, const Options& options,
+                                     Replay replay, FileSystem& file_system = RealFileSystem());
+  static std::shared_ptr<Pager> OpenInMemory(const Options& options, Replay replay);
+
+  explicit Pager(std::shared_ptr<Handle> handle);
+  Pager(const Pager&) = delete;
+  Pager& operator=(const Pager&) = delete;
+  // The file closes once its snapshots and transactions are gone too.
+  ~Pager();
+
+  // Makes no system call and allocates nothing unless there has been a commit since the last.
+  Snapshot BeginRead() const;
+
+  // Waits for the writer's turn.
+  std::unique_ptr<Transaction> BeginWrite(Placement placement = Placement::kAdjacent);
+
+  // Throws what BeginWrite would if the calling thread holds the turn, or may not write at all.
+  void CheckMayWait() const;
+
+  // Makes every commit durable.
+  void Sync();
+
+  Stats GetStats() const;
+
+  // Runs `task`, which must not throw and may block, on the background pool.
+  void Post(std::function<void()> task);
+
+  // True in a forked child, where every other call throws FailedPrecondition.
+  bool inert() const;
+
+ private:
+  std::shared_ptr<Handle> handle_;
+};
+
+}  // namespace ortet::pager

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "pager/options.h"
+#include "pager/page.h"
+#include "pager/page_store.h"
+
+namespace ortet::pager {
+
+// A write transaction. It holds the writer's turn and keeps the file open until it is destroyed,
+// and aborts unless committed. It may move between threads.
+class Transaction : public PageStore {
+ public:
+  // A longer record is of no use to Commit.
+  static constexpr size_t max_record_size() { return size_t{1} << 20; }
+
+  virtual ~Transaction() = default;
+
+  // That of the commit on which this transaction builds.
+  const Root& root() const { return root_; }
+
+  // The birth of the pages it writes.
+  TxnId id() const { return id_; }
+
+  // What sealing every tree and calling WriteSealed would release.
+  size_t dirty_bytes() const { return dirty_pages_ * kPageSize; }
+  bool over_budget() const { return dirty_pages_ > budget_pages_; }
+
+  // Call between operations. Pages and extents that the transaction both wrote and freed keep
+  // their bytes until then, so a view passed to a write outlives that write.
+  void EndOperation() {
+    if (has_discards_) ReuseDiscards();
+  }
+
+  // Savepoints nest, and are named by their depth: the first is 0. RollBackTo keeps its savepoint
+  // and Release forgets it; both forget all later ones. None of the three throws.
+  virtual size_t SetSavepoint() = 0;
+  virtual void RollBackTo(size_t savepoint) = 0;
+  virtual void Release(size_t savepoint) = 0;
+
+  // Everything that `root` reaches must be sealed. `record` is what Replay needs to repeat the
+  // changes; without one the commit is a checkpoint. If the root is the same, nothing is written.
+  // Afterwards, even if it throws, the transaction may only be destroyed.
+  virtual void Commit(const Root& root, std::optional<std::string_view> record,
+                      Durability durability) = 0;
+
+ protected:
+  virtual void ReuseDiscards() = 0;
+
+  Root root_{};
+  TxnId id_{};
+  size_t dirty_pages_ = 0;
+  size_t budget_pages_ = 0;
+  bool has_discards_ = false;
+};
+
+// Applies one record's changes to the trees under `root`, seals and writes their pages, and returns
+// the new root. It is called for each record in turn, on one transaction, which it must not commit.
+// It may be called on any thread for as long as the file is open.
+using Replay = std::function<Root(Transaction&, const Root& root, std::string_view record)>;
+
+}  // namespace ortet::pager
