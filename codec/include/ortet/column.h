@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace ortet {
 
@@ -34,8 +35,20 @@ struct Column {
 
 using Columns = std::vector<Column>;
 
-// "(int desc, string)".
+// A key's bytes sort as its columns do. A value's bytes are more compact instead, keep the sign of
+// zero, and ignore `descending`.
+enum class Layout : bool { kKey, kValue };
+
+// How deeply tuples may lie inside one another.
+inline constexpr int kMaxTupleDepth = 64;
+
+// "int", "int desc" and "(int desc, string)".
+std::string_view ToString(ColumnType type);
+std::string ToString(const Column& column);
 std::string ToString(std::span<const Column> columns);
+
+// Reads "int" or "int desc".
+absl::StatusOr<Column> ParseColumn(std::string_view name);
 
 // InvalidArgument unless the bytes are the one encoding of a key, or a value, with these columns.
 absl::Status CheckKey(std::string_view bytes, std::span<const Column> columns);
