@@ -21,11 +21,8 @@ class Datum {
 
   // From anything that a Key's column takes.
   template <internal::Storable T>
-  Datum(const T& value) {  // NOLINT(google-explicit-constructor)
-    using Stored = internal::Element<T>;
-    const auto view = Stored::ToView(value);
-    encoded_.resize(Stored::Size(view, {}));
-    Stored::Write(encoded_.data(), view, {});
+  Datum(const T& value) : encoded_() {  // NOLINT(google-explicit-constructor)
+    internal::AppendElement(encoded_, value, {});
   }
   Datum(const char* text)  // NOLINT(google-explicit-constructor)
       : Datum(std::string_view(text)) {}

@@ -285,4 +285,12 @@ struct Element<std::tuple<T...>> {
   }
 };
 
+template <Storable T>
+void AppendElement(std::string& out, const T& value, Place place) {
+  const auto view = Element<T>::ToView(value);
+  const size_t start = out.size();
+  out.resize(start + Element<T>::Size(view, place));
+  Element<T>::Write(out.data() + start, view, place);
+}
+
 }  // namespace ortet::internal

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -176,6 +177,13 @@ inline char* FinishDescending(char* column, char* end, bool terminated_type) {
   *column = kDescendingCode;
   Complement(column + 1, end);
   return end;
+}
+
+// The same for the column that starts at `start` and ends the key.
+inline void FinishDescending(std::string& key, size_t start) {
+  const char code = key[start + 1];
+  if (code == kBytesCode || code == kStringCode || code == kTupleCode) key.push_back(0);
+  FinishDescending(&key[start], key.data() + key.size(), false);
 }
 
 }  // namespace ortet::internal

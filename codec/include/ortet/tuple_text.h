@@ -47,6 +47,8 @@ class TupleWriter {
   absl::Status Finish() const;
 
  private:
+  internal::Place place() const { return {layout_, depth_ > 0}; }
+  bool in_descending_column() const;
   absl::Status BeginElement(std::optional<ColumnType> type);
   void EndElement();
   absl::Status Error(std::string_view what) const;
@@ -81,7 +83,7 @@ class TupleReader {
   std::string_view text() const { return text_; }
 
  private:
-  bool ReadScalar();
+  bool ReadElement();
 
   internal::Decoder decoder_;
   std::span<const Column> columns_;

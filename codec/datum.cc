@@ -1,0 +1,89 @@
+#include "ortet/datum.h"
+
+#include <algorithm>
+
+#include "absl/strings/escaping.h"
+#include "codec/scalar_text.h"
+#include "ortet/tuple_text.h"
+
+namespace ortet {
+namespace {
+
+// Abseil's UTF-8 escape would let the C1 control characters through.
+std::string Quote(std::string_view text) {
+  const bool has_c1 = std::ranges::adjacent_find(text, [](uint8_t first, uint8_t second) {
+                        return first == 0xC2 && second < 0xA0;
+                      }) != text.end();
+  const absl::string_view view(text.data(), text.size());
+  return '"' + (has_c1 ? absl::CHexEscape(view) : absl::Utf8SafeCHexEscape(view)) + '"';
+}
+
+}  // namespace
+
+absl::StatusOr<Datum> Datum::Parse(ColumnType type, std::string_view text) {
+  Datum datum;
+  datum.encoded_.clear();
+  if (absl::Status status = internal::AppendScalar(datum.encoded_, type, text, {}); !status.ok()) {
+    return status;
+  }
+  return datum;
+}
+
+absl::StatusOr<std::vector<Datum>> Datum::DecodeKey(std::string_view key) {
+  std::vector<Datum> columns;
+  internal::Decoder in(key, Layout::kKey);
+  while (!in.at_end()) {
+    const bool descending = in.descending_is_next();
+    in.BeginColumn(descending);
+    const std::string_view rest = key.substr(key.size() - in.remaining());
+    std::string& encoded = columns.emplace_back().encoded_;
+    if (in.TakeNull()) continue;
+    ColumnType type;
+    if (!in.PeekType(type) || !in.Skip(type)) return in.status();
+    encoded = rest.substr(0, rest.size() - in.remaining());
+    if (descending) {
+      internal::Complement(encoded.data(), encoded.data() + encoded.size());
+      if (internal::IsTerminated(type)) encoded.pop_back();
+    }
+  }
+  return columns;
+}
+
+std::optional<ColumnType> Datum::type() const {
+  ColumnType type;
+  if (internal::Decoder(encoded_, Layout::kKey).PeekType(type)) return type;
+  return std::nullopt;
+}
+
+std::string Datum::text() const {
+  TupleReader reader(encoded_, {});
+  return reader.Next() ? std::string(reader.text()) : std::string();
+}
+
+std::string Datum::ToString() const {
+  using Token = TupleReader::Token;
+  std::string text;
+  TupleReader reader(encoded_, {});
+  for (Token previous = Token::kBeginTuple; reader.Next(); previous = reader.token()) {
+    if (previous != Token::kBeginTuple && reader.token() != Token::kEndTuple) text += ", ";
+    if (reader.token() == Token::kNull) {
+      text += "null";
+    } else if (reader.token() != Token::kScalar) {
+      text += reader.token() == Token::kBeginTuple ? '(' : ')';
+    } else if (reader.type() == ColumnType::kString) {
+      text += Quote(reader.text());
+    } else {
+      text.append(reader.type() == ColumnType::kBytes ? "0x" : "").append(reader.text());
+    }
+  }
+  return reader.status().ok() ? text : "(not UTF-8)";
+}
+
+void Datum::AppendToKey(std::string& key, bool descending) const {
+  const size_t start = key.size();
+  if (descending) key.push_back(internal::kDescendingCode);
+  key += encoded_;
+  if (descending) internal::FinishDescending(key, start);
+}
+
+}  // namespace ortet

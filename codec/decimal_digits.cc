@@ -1,0 +1,79 @@
+#include "codec/decimal_digits.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
+
+namespace ortet::internal {
+namespace {
+
+bool Take(std::string_view& text, char wanted) {
+  if (!text.starts_with(wanted)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+// Returns whether the sign is minus.
+bool TakeSign(std::string_view& text) { return !Take(text, '+') && Take(text, '-'); }
+
+std::string_view TakeDigits(std::string_view& text) {
+  const std::string_view digits(
+      text.begin(), std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; }));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+}  // namespace
+
+absl::StatusOr<DecimalDigits> DecimalDigits::Parse(std::string_view text) {
+  std::string_view rest = text;
+  DecimalDigits number;
+  number.negative = TakeSign(rest);
+  number.digits = TakeDigits(rest);
+  number.point = std::ssize(number.digits);
+  if (Take(rest, '.')) number.digits += TakeDigits(rest);
+  bool valid = !number.digits.empty();
+  if (Take(rest, 'e') || Take(rest, 'E')) {
+    const bool negative = TakeSign(rest);
+    const std::string_view digits = TakeDigits(rest);
+    valid = valid && !digits.empty();
+    int64_t exponent = 2 * kMaxDecimalExponent;  // Stays if the digits overflow.
+    std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
+    exponent = std::min(exponent, 2 * kMaxDecimalExponent);
+    number.point += negative ? -exponent : exponent;
+  }
+  if (!valid || !rest.empty()) return BadText(text, "is not a number");
+  number.Normalize();
+  if (std::abs(number.point) > kMaxDecimalExponent) {
+    return BadText(text, "has an exponent beyond 10^18");
+  }
+  return number;
+}
+
+void DecimalDigits::Normalize() {
+  digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.empty()) {
+    *this = {};
+    return;
+  }
+  const size_t zeros = digits.find_first_not_of('0');
+  digits.erase(0, zeros);
+  point -= static_cast<int64_t>(zeros);
+}
+
+std::string DecimalDigits::WholeDigits() const {
+  std::string whole = digits;
+  whole.resize(static_cast<size_t>(std::max<int64_t>(point, 0)), '0');
+  return whole;
+}
+
+absl::Status BadText(std::string_view text, std::string_view what) {
+  constexpr size_t kShown = 60;
+  return absl::InvalidArgumentError(
+      absl::StrFormat(R"("%s%s" %s)", absl::CHexEscape(std::string(text.substr(0, kShown))),
+                      text.size() > kShown ? "..." : "", std::string(what)));
+}
+
+}  // namespace ortet::internal

@@ -1,0 +1,189 @@
+#include "ortet/decoder.h"
+
+#include "absl/strings/str_format.h"
+#include "codec/decimal_digits.h"
+#include "ortet/utf8.h"
+
+namespace ortet::internal {
+
+absl::Status Decoder::Error(const char* what, size_t column) {
+  return absl::InvalidArgumentError(absl::StrFormat("column %d %s", column, what));
+}
+
+bool Decoder::ReadSecondZero() {
+  if (depth_ > 0 || (mask_ == 0 && layout_ == Layout::kKey)) return true;
+  if (at_end()) return Fail(kCutShort);
+  if (Peek() != 0) return Fail(kNotCanonical);
+  ++next_;
+  return true;
+}
+
+bool Decoder::ReadEscapedString(TypeCode code, std::string_view& text, std::string& scratch) {
+  if (!Expect(code, 0)) return false;
+  ++next_;
+  scratch.clear();
+  for (;;) {
+    const auto* zero = static_cast<const char*>(std::memchr(next_, mask_, remaining()));
+    if (zero == nullptr) return Fail(kCutShort);
+    text = {next_, zero};
+    next_ = zero + 1;
+    const bool escaped = !at_end() && Peek() == kEscape;
+    if (!escaped && scratch.empty() && mask_ == 0) return true;
+    scratch.append(text);
+    if (!escaped) break;
+    scratch.push_back(*zero);
+    ++next_;
+  }
+  if (mask_ != 0) Complement(scratch.data(), scratch.data() + scratch.size());
+  text = scratch;
+  return ReadSecondZero();
+}
+
+bool Decoder::ReadText(std::string_view& text, std::string& scratch) {
+  return ReadString(kStringCode, text, scratch) && (IsUtf8(text) || Fail("is not UTF-8"));
+}
+
+bool Decoder::ReadUuid(Uuid& value) {
+  if (!Expect(kUuidCode, value.bytes.size())) return false;
+  for (size_t i = 0; i < value.bytes.size(); ++i) value.bytes[i] = Peek(1 + i);
+  next_ += 1 + value.bytes.size();
+  return true;
+}
+
+void Decoder::CopyFrom(const char* begin, std::string* encoded) const {
+  if (encoded == nullptr) return;
+  encoded->assign(begin, next_);
+  if (mask_ != 0) Complement(encoded->data(), encoded->data() + encoded->size());
+}
+
+bool Decoder::ReadBigInt(std::string* encoded) {
+  if (!big_int_is_next()) {
+    Int value;
+    if (!ReadInt(value)) return false;
+    char bytes[9];
+    if (encoded != nullptr) encoded->assign(bytes, WriteInt(bytes, value, {}));
+    return true;
+  }
+  if (remaining() < 3) return Fail(kCutShort);
+  const uint8_t sign_mask = Peek() == kNegativeBigIntCode ? 0xFF : 0;
+  const size_t size = Peek(1) ^ sign_mask;
+  if (size <= 8 || Peek(2) == sign_mask) return Fail(kNotCanonical);
+  if (remaining() < 2 + size) return Fail(kCutShort);
+  next_ += 2 + size;
+  CopyFrom(next_ - 2 - size, encoded);
+  return true;
+}
+
+bool Decoder::ReadDecimal(std::string* encoded) {
+  if (!Expect(kDecimalCode, 1)) return false;
+  const char* const begin = next_;
+  const uint8_t sign = Peek(1);
+  next_ += 2;
+  if (sign < kNegativeDecimal || sign > kPositiveDecimal) return Fail(kNotCanonical);
+  if (sign != kZeroDecimal) {
+    Decoder rest({next_, end_}, Layout::kKey);
+    rest.mask_ = sign == kNegativeDecimal ? ~mask_ : mask_;
+    Int exponent;
+    if (!rest.ReadInt(exponent) || exponent.magnitude > kMaxDecimalExponent / 2) {
+      return Fail("has a bad exponent");
+    }
+    for (bool first = true, last = false; !last; first = false, ++rest.next_) {
+      if (rest.at_end()) return Fail(kCutShort);
+      const int digit = rest.Peek() / 2;
+      last = rest.Peek() % 2 == 0;
+      if (digit > 99 || (digit == 0 && (first || last))) return Fail(kNotCanonical);
+    }
+    next_ = rest.next_;
+  }
+  CopyFrom(begin, encoded);
+  return true;
+}
+
+bool Decoder::BeginTuple() {
+  if (!Expect(kTupleCode, 0)) return false;
+  ++next_;
+  return ++depth_ <= kMaxTupleDepth || Fail("nests tuples too deeply");
+}
+
+bool Decoder::tuple_end_is_next() const {
+  return depth_ > 0 && !at_end() && Peek() == 0 && (remaining() == 1 || Peek(1) != kEscape);
+}
+
+bool Decoder::ReadTupleEnd() {
+  if (!tuple_end_is_next()) return Fail(at_end() ? kCutShort : "has too many elements");
+  ++next_;
+  --depth_;
+  return ReadSecondZero();
+}
+
+bool Decoder::PeekType(ColumnType& type) {
+  if (at_end()) return Fail(kCutShort);
+  const auto found = [&](ColumnType next) {
+    type = next;
+    return true;
+  };
+  switch (Peek()) {
+    case kBytesCode:
+      return found(ColumnType::kBytes);
+    case kStringCode:
+      return found(ColumnType::kString);
+    case kTupleCode:
+      return found(ColumnType::kTuple);
+    case kFloatCode:
+      return found(ColumnType::kFloat);
+    case kDoubleCode:
+      return found(ColumnType::kDouble);
+    case kFalseCode:
+    case kTrueCode:
+      return found(ColumnType::kBool);
+    case kUuidCode:
+      return found(ColumnType::kUuid);
+    case kDecimalCode:
+      return found(ColumnType::kDecimal);
+    default:
+      if (Peek() < kNegativeBigIntCode || Peek() > kPositiveBigIntCode) {
+        return Fail("has an unknown type code");
+      }
+      return found(ColumnType::kInt);
+  }
+}
+
+bool Decoder::Skip(ColumnType type) {
+  std::string_view text;
+  std::string scratch;
+  switch (type) {
+    case ColumnType::kInt:
+      return ReadBigInt(nullptr);
+    case ColumnType::kFloat: {
+      float value;
+      return ReadFloat(value);
+    }
+    case ColumnType::kDouble: {
+      double value;
+      return ReadFloat(value);
+    }
+    case ColumnType::kDecimal:
+      return ReadDecimal(nullptr);
+    case ColumnType::kString:
+      return ReadText(text, scratch);
+    case ColumnType::kBytes:
+      return ReadString(kBytesCode, text, scratch);
+    case ColumnType::kBool: {
+      bool value;
+      return ReadBool(value);
+    }
+    case ColumnType::kUuid: {
+      Uuid value;
+      return ReadUuid(value);
+    }
+    case ColumnType::kTuple:
+      if (!BeginTuple()) return false;
+      while (!tuple_end_is_next()) {
+        if (!TakeNull() && !(PeekType(type) && Skip(type))) return false;
+      }
+      return ReadTupleEnd();
+  }
+  return Fail("has an unknown type");
+}
+
+}  // namespace ortet::internal
