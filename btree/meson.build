@@ -1,0 +1,23 @@
+highway = dependency('libhwy')
+
+btree_lib = static_library(
+  'ortet_btree',
+  files(
+    'byte_set.cc',
+    'cursor.cc',
+    'id_block.cc',
+    'integer_set.cc',
+    'integer_set_edit.cc',
+    'node.cc',
+    'packer.cc',
+    'rebalance.cc',
+    'search.cc',
+    'subtree.cc',
+    'writer.cc',
+  ),
+  include_directories: source_root,
+  dependencies: [pager_dep, highway],
+  gnu_symbol_visibility: 'hidden',
+)
+
+btree_dep = declare_dependency(link_with: btree_lib, dependencies: [pager_dep, highway])

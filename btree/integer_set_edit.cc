@@ -1,0 +1,157 @@
+// The half of IntegerSet that changes a set.
+#include <algorithm>
+
+#include "btree/integer_set.h"
+#include "btree/nested_writer.h"
+
+namespace ortet::btree {
+namespace {
+
+constexpr size_t kInlineLimit = IdBlockBuilder::kMaxLimit;
+
+// Short enough to search and rewrite in a few cache lines.
+constexpr size_t kNestedLimit = 256;
+
+// This many ids fit inline however far apart they are.
+constexpr uint64_t kSurelyInline = 96;
+
+std::vector<uint64_t> IdsOf(const IdBlock& block) {
+  std::vector<uint64_t> ids;
+  block.AppendTo(ids);
+  return ids;
+}
+
+// Stores ids as blocks, the first under `key`, in place of any block that is there.
+void PutBlocks(Writer& blocks, std::string_view key, std::span<const uint64_t> ids) {
+  IdBlockBuilder builder(kNestedLimit);
+  if (const std::string_view block = builder.Encode(ids); !block.empty()) {
+    return blocks.Put(key, block);
+  }
+  const size_t half = ids.size() / 2;
+  PutBlocks(blocks, key, ids.first(half));
+  PutBlocks(blocks, BlockKey(ids[half]).view(), ids.subspan(half));
+}
+
+// The block that `writer` is on has become `encoded`, or is too large and holds `ids()`.
+template <typename Ids>
+void ReplaceBlock(Writer& writer, std::string_view key, std::string_view encoded, Ids ids) {
+  if (!encoded.empty()) return writer.Replace(encoded);
+  if (writer.tree().kind == PageKind::kIdBlocks) {
+    KeyBuffer buffer;
+    return PutBlocks(writer, writer.Key(buffer), ids());
+  }
+  NestedWriter blocks(writer, PageKind::kIdBlocks);
+  PutBlocks(blocks, BlockKey(0).view(), ids());
+  blocks.Attach(key, true);
+}
+
+// `writer` is on a block: an index key's value, or one in its nested tree.
+bool AddToBlock(Writer& writer, std::string_view key, uint64_t id, size_t limit) {
+  const IdBlock block(writer.Value());
+  const IdBlock::Position at = block.LowerBound(id);
+  if (!at.past_end && at.id == id) return false;
+  IdBlockBuilder builder(limit);
+  const std::string_view encoded = builder.With(block, at, id);
+  if (encoded.empty() && at.past_end && limit == kNestedLimit && writer.AtLast()) {
+    PutBlocks(writer, BlockKey(id).view(), {&id, 1});  // Appends leave blocks full.
+    return true;
+  }
+  ReplaceBlock(writer, key, encoded, [&] {
+    std::vector<uint64_t> ids = IdsOf(block);
+    ids.insert(std::ranges::lower_bound(ids, id), id);
+    return ids;
+  });
+  return true;
+}
+
+// Returns how many ids the block has left, or nothing if it did not hold `id`.
+std::optional<uint64_t> RemoveFromBlock(Writer& writer, std::string_view key, uint64_t id,
+                                        size_t limit) {
+  const IdBlock block(writer.Value());
+  const IdBlock::Position at = block.LowerBound(id);
+  if (at.past_end || at.id != id) return std::nullopt;
+  if (block.count() == 1) {
+    writer.EraseCurrent();
+    return 0;
+  }
+  IdBlockBuilder builder(limit);
+  ReplaceBlock(writer, key, builder.Without(block, at), [&] {
+    std::vector<uint64_t> ids = IdsOf(block);
+    std::erase(ids, id);
+    return ids;
+  });
+  return block.count() - 1;
+}
+
+// Joins the block where `id` belongs to the one before it, if the two fit with room to spare.
+void JoinWithPrevious(Writer& blocks, uint64_t id) {
+  Cursor cursor(blocks.tree());
+  if (!cursor.SeekFloor(BlockKey(id).view())) return;
+  KeyBuffer later_buffer;
+  const std::string_view later_key = cursor.Key(later_buffer);
+  const IdBlock later(cursor.Value());
+  if (!cursor.Retreat()) return;
+  std::vector<uint64_t> ids = IdsOf(IdBlock(cursor.Value()));
+  if (ids.back() >= later.first()) ThrowMalformed("blocks of ids are out of order");
+  later.AppendTo(ids);
+  IdBlockBuilder builder(kNestedLimit * 3 / 4);
+  const std::string_view joined = builder.Encode(ids);
+  if (joined.empty()) return;
+  KeyBuffer buffer;
+  blocks.Put(cursor.Key(buffer), joined);
+  blocks.Erase(later_key);
+}
+
+void MoveInline(NestedWriter& blocks) {
+  std::vector<uint64_t> ids;
+  Cursor cursor(blocks.tree());
+  cursor.Seek({});
+  for (bool more = cursor.Settle(); more; more = cursor.Advance()) {
+    IdBlock(cursor.Value()).AppendTo(ids);
+    if (ids.size() > kSurelyInline) ThrowMalformed("a set holds more ids than it counts");
+  }
+  if (!std::ranges::is_sorted(ids)) ThrowMalformed("blocks of ids are out of order");
+  IdBlockBuilder builder(kInlineLimit);
+  blocks.Dissolve(ids.empty() ? std::string_view() : builder.Encode(ids));
+}
+
+}  // namespace
+
+bool IntegerSet::Add(Writer& index, std::string_view key, uint64_t id) {
+  if (!index.Seek(key)) {
+    index.Insert(key, IdBlockBuilder(kInlineLimit).Encode({&id, 1}));
+    return true;
+  }
+  const std::string_view value = index.Value();
+  if (!NestedTree::Is(value)) return AddToBlock(index, key, id, kInlineLimit);
+
+  NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(value));
+  if (!blocks.SeekFloor(BlockKey(id).view())) {
+    PutBlocks(blocks, BlockKey(0).view(), {&id, 1});
+  } else if (!AddToBlock(blocks, key, id, kNestedLimit)) {
+    return false;
+  }
+  blocks.Attach(key, true);
+  return true;
+}
+
+bool IntegerSet::Remove(Writer& index, std::string_view key, uint64_t id) {
+  if (!index.Seek(key)) return false;
+  const std::string_view value = index.Value();
+  if (!NestedTree::Is(value)) return RemoveFromBlock(index, key, id, kInlineLimit).has_value();
+
+  NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(value));
+  if (!blocks.SeekFloor(BlockKey(id).view())) return false;
+  const std::optional<uint64_t> left = RemoveFromBlock(blocks, key, id, kNestedLimit);
+  if (!left) return false;
+  if (blocks.root().weight <= kSurelyInline) {
+    MoveInline(blocks);
+    return true;
+  }
+  // Trying at each halving keeps the cost of failed tries small.
+  if (*left <= 64 && std::has_single_bit(*left)) JoinWithPrevious(blocks, id);
+  blocks.Attach(key, true);
+  return true;
+}
+
+}  // namespace ortet::btree

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "btree/writer.h"
+
+namespace ortet::btree {
+
+// Writes the tree of ids under the key on which an index's writer is positioned.
+class NestedWriter : public Writer {
+ public:
+  NestedWriter(Writer& index, PageKind kind, const Subtree& root = {})
+      : Writer(index.store(), kind, root, index.tree_id()), index_(index) {}
+
+  // Makes the key's value refer to the tree as it is now. `found` is what the index's Seek said.
+  void Attach(std::string_view key, bool found) {
+    const NestedTree value(tree().kind, root());
+    found ? index_.Replace(BytesOf(value)) : index_.Insert(key, BytesOf(value));
+  }
+
+  // Frees the tree, and gives the key this value instead; or, if both are empty, erases the key.
+  void Dissolve(std::string_view value) {
+    if (value.empty()) {
+      Attach({}, true);  // As it is now, so that erasing frees no page twice.
+      return index_.EraseCurrent();
+    }
+    ReleaseTree(store(), tree().kind, root());
+    index_.Replace(value);
+  }
+
+ private:
+  Writer& index_;
+};
+
+}  // namespace ortet::btree

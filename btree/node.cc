@@ -1,0 +1,92 @@
+#include "btree/node.h"
+
+#include <cstring>
+
+#include "pager/error.h"
+
+namespace ortet::btree {
+namespace {
+
+bool IsSealed(const Subtree& tree) { return (tree.ref.checksum & 1) != 0 && tree.count != 0; }
+
+// Free of branches, since every page passes through here once.
+bool SlotsAreSound(Node node) {
+  const size_t prefix_size = node.prefix().size();
+  const size_t heap_start = node.heap_start();
+  size_t heap_size = node.dead_bytes();
+  uint32_t previous_head = 0;
+  bool bad = false;
+  for (int i = 0, count = node.count(); i < count; ++i) {
+    const Slot slot = node.slot(i);
+    const size_t key_size = prefix_size + slot.rest_size();
+    bad |= slot.offset() < heap_start;
+    bad |= slot.offset() + slot.cell_size() > kHeapEnd;
+    bad |= (key_size > kMaxShortKey) & (key_size != kLongKeySize);
+    bad |= slot.head() < previous_head;
+    previous_head = slot.head();
+    heap_size += slot.cell_size();
+  }
+  return !bad && heap_start + heap_size == kHeapEnd;
+}
+
+bool IdSetIsSound(Node node, int i) {
+  const std::string_view value = node.StoredValue(i);
+  if (node.slot(i).in_extent() || value.empty()) return false;
+  if (!NestedTree::Is(value)) return true;
+  return node.kind() == PageKind::kIndex && value.size() == sizeof(NestedTree) &&
+         IsSealed(NestedTree::Root(value)) &&
+         (NestedTree::Kind(value) == PageKind::kIdBlocks ||
+          NestedTree::Kind(value) == PageKind::kByteIds);
+}
+
+// References are changed in place, so one that overlapped another cell could be forged.
+bool ReferencesAreSound(Node node) {
+  std::array<char, pager::kPageSize> taken{};
+  for (int i = 0; i < node.count(); ++i) {
+    const Slot slot = node.slot(i);
+    char* cell = taken.data() + slot.offset();
+    if (std::memchr(cell, 1, slot.cell_size()) != nullptr) return false;
+    std::memset(cell, 1, slot.cell_size());
+    const bool sound = node.is_leaf()
+                           ? IdSetIsSound(node, i)
+                           : slot.value_code() == ChildSize(node.kind()) && IsSealed(node.Child(i));
+    if (!sound) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Subtree Node::Total(int begin, int end) const {
+  Subtree total;
+  if (is_leaf() && !IsWeighted(kind())) {
+    total.count = total.weight = end - begin;
+    return total;
+  }
+  for (int i = begin; i < end; ++i) {
+    const Subtree part = is_leaf() ? Subtree{{}, 1, WeightOf(kind(), StoredValue(i))} : Child(i);
+    total.count += part.count;
+    total.weight += part.weight;
+  }
+  return total;
+}
+
+void ValidateNode(const Page& page) {
+  const Node node(page);
+  if (page.kind < PageKind::kRows || page.kind > PageKind::kByteIds || page.level >= kMaxHeight) {
+    pager::ThrowDamage(page.number, "it is not a tree node");
+  }
+  if (node.count() == 0 || node.prefix().size() > kMaxPrefix || node.heap_start() > kHeapEnd ||
+      node.slots_end() > node.heap_start() || !SlotsAreSound(node)) {
+    pager::ThrowDamage(page.number, "its slots do not fit together");
+  }
+  if ((!node.is_leaf() || IsWeighted(page.kind)) && !ReferencesAreSound(node)) {
+    pager::ThrowDamage(page.number, "it holds a malformed reference");
+  }
+}
+
+void ThrowMisplacedNode(PageRef ref) {
+  pager::ThrowDamage(ref.page, "its kind or level is not what its parent expects");
+}
+
+}  // namespace ortet::btree

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "absl/container/inlined_vector.h"
+#include "btree/node.h"
+
+namespace ortet::btree {
+
+// Lays a run of entries, from up to two nodes and a few new ones, out in fresh nodes. Splitting,
+// merging, shifting to a sibling and choosing a new prefix are all this. It copies nothing until
+// Build, so what it is given must stay in place.
+class Packer {
+ public:
+  // Where each node's entries end.
+  using Cuts = absl::InlinedVector<int, 4>;
+
+  Packer(PageKind kind, int level, uint32_t tree) : kind_(kind), level_(level), tree_(tree) {}
+
+  // Entries must be added in key order.
+  void Add(Node node, int begin, int end);
+  void Add(const Entry& entry);
+  void Clear() { size_ = 0; }
+
+  int size() const { return size_; }
+
+  // The bytes that one node of these entries would use.
+  size_t NodeSize(int begin, int end) const;
+
+  // As few nodes as can be, with all but the last full.
+  Cuts CutFull() const;
+
+  // Two nodes of about the same size, or CutFull if those would not fit.
+  Cuts CutInHalf() const;
+
+  std::string_view StoredKey(int i, KeyBuffer& buffer) const;
+
+  void Build(int begin, int end, Page& page) const;
+
+ private:
+  static constexpr int kMaxEntries = 2 * pager::kPageSize / sizeof(Slot) + 16;
+
+  // An entry as a node holds it. A new entry is all prefix.
+  struct Item {
+    const char* prefix;
+    const char* cell;
+    uint64_t slot_bits;
+    uint32_t prefix_size;
+    bool is_new;
+
+    Slot slot() const { return Slot(slot_bits); }
+    size_t key_size() const { return prefix_size + slot().rest_size(); }
+    size_t SizeUnder(size_t prefix) const {
+      return sizeof(Slot) + std::max(key_size(), prefix + kHeadSize) - (prefix + kHeadSize) +
+             slot().value_size();
+    }
+  };
+
+  // An inner node's first entry stores no key.
+  int FirstKeyed(int begin) const { return level_ == 0 ? begin : begin + 1; }
+  size_t PrefixSize(int begin, int end) const;
+
+  PageKind kind_;
+  int level_;
+  uint32_t tree_;
+  int size_ = 0;
+  std::array<Item, kMaxEntries> items_;
+};
+
+size_t SharedPrefixSize(std::string_view a, std::string_view b);
+
+}  // namespace ortet::btree

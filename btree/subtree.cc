@@ -1,0 +1,70 @@
+#include "btree/subtree.h"
+
+#include <vector>
+
+#include "btree/mutable_node.h"
+
+namespace ortet::btree {
+namespace {
+
+void ReadChildrenAhead(const PageSource& pages, Node node) {
+  std::vector<pager::PageNumber> cold;
+  for (int i = 0; i < node.count(); ++i) {
+    if (const PageRef ref = node.Child(i).ref; pages.Peek(ref) == nullptr) cold.push_back(ref.page);
+  }
+  if (!cold.empty()) pages.ReadAhead(cold);
+}
+
+void ReleaseNode(PageStore& store, PageRef ref, Node node) {
+  if (!node.is_leaf()) ReadChildrenAhead(store, node);
+  for (int i = 0; i < node.count(); ++i) ReleaseSlot(store, node, i);
+  store.Free(ref, node.page());
+}
+
+PageRef SealNode(PageStore& store, PageRef ref) {
+  MutableNode node(MakeWritable(store, ref, *store.Peek(ref)));
+  if (!node.is_leaf() || node.kind() == PageKind::kIndex) {
+    for (int i = 0; i < node.count(); ++i) {
+      if (node.is_leaf() && !node.HasNestedTree(i)) continue;
+      char* const stored = node.ValueAddress(i) + (node.is_leaf() ? offsetof(NestedTree, root) : 0);
+      if (const auto child = Load<PageRef>(stored); child.dirty()) {
+        Store(stored, SealNode(store, child));
+      }
+    }
+  }
+  node.ClearFreeSpace();
+  return store.Seal(ref);
+}
+
+}  // namespace
+
+Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page) {
+  if (Page* writable = store.Writable(ref)) return *writable;
+  const PageRef original = ref;
+  Page& copy = store.Allocate(ref);
+  std::memcpy(&copy, &page, sizeof page);
+  store.Free(original, page);
+  return copy;
+}
+
+void ReleaseSlot(PageStore& store, Node node, int i) {
+  if (const auto extent = node.KeyExtent(i)) store.FreeExtent(*extent);
+  if (!node.is_leaf()) {
+    ReleaseNode(store, node.Child(i).ref, ReadChild(store, node, i));
+  } else if (const auto extent = node.ValueExtent(i)) {
+    store.FreeExtent(*extent);
+  } else if (node.HasNestedTree(i)) {
+    const std::string_view value = node.StoredValue(i);
+    ReleaseTree(store, NestedTree::Kind(value), NestedTree::Root(value));
+  }
+}
+
+void ReleaseTree(PageStore& store, PageKind kind, const Subtree& tree) {
+  if (tree.count != 0) ReleaseNode(store, tree.ref, ReadRoot(store, tree.ref, kind));
+}
+
+void SealTree(PageStore& store, Subtree& tree) {
+  if (tree.count != 0 && tree.ref.dirty()) tree.ref = SealNode(store, tree.ref);
+}
+
+}  // namespace ortet::btree

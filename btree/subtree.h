@@ -1,0 +1,22 @@
+// Operations on all the pages under a reference.
+#pragma once
+
+#include "btree/node.h"
+#include "pager/page_store.h"
+
+namespace ortet::btree {
+
+using pager::PageStore;
+
+// Returns the page itself if it is writable. Otherwise replaces `ref` with a writable copy's.
+Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page);
+
+// Frees all that slot `i` owns: its extents, and its child or nested tree.
+void ReleaseSlot(PageStore& store, Node node, int i);
+
+void ReleaseTree(PageStore& store, PageKind kind, const Subtree& tree);
+
+// Seals the tree's dirty pages, children first and in key order.
+void SealTree(PageStore& store, Subtree& tree);
+
+}  // namespace ortet::btree

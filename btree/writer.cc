@@ -1,0 +1,149 @@
+#include "btree/writer.h"
+
+namespace ortet::btree {
+
+bool Writer::Seek(std::string_view key) {
+  if (!positioned_) {
+    writable_leaf_ = nullptr;
+    const bool found = Cursor::Seek(key);
+    positioned_ = true;
+    clustered_ = AtEnd();
+    return found;
+  }
+  const Page* const previous = &leaf().page();
+  positioned_ = false;
+  const bool found = clustered_ ? SeekNearby(key) : Cursor::Seek(key);
+  positioned_ = true;
+  clustered_ = &leaf().page() == previous;
+  return found;
+}
+
+bool Writer::SeekFloor(std::string_view key) { return Seek(key) || Retreat(); }
+
+std::string_view Writer::StoreKey(std::string_view key, KeyBuffer& buffer) {
+  if (key.size() <= kMaxShortKey) [[likely]] {
+    return key;
+  }
+  key.copy(buffer.data(), kMaxShortKey);
+  Store(buffer.data() + kMaxShortKey, store_->AddExtent(key));
+  return {buffer.data(), kLongKeySize};
+}
+
+Entry Writer::StoreValue(std::string_view value, ExtentRef& extent) {
+  if (value.size() <= kMaxInlineValue) return {{}, value, false};
+  extent = store_->AddExtent(value);
+  return {{}, BytesOf(extent), true};
+}
+
+void Writer::MakePathWritable(int level) {
+  if (level == 0 && &leaf().page() == writable_leaf_) return;
+  // The ancestors of a writable page are writable.
+  int top = level;
+  while (top < path_.height && store_->Writable(RefAt(top)) == nullptr) ++top;
+  while (--top >= level) {
+    PageRef ref = RefAt(top);
+    path_.steps[top].page = &MakeWritable(*store_, ref, *path_.steps[top].page);
+    if (IsRoot(top)) {
+      tree_.root.ref = ref;
+    } else {
+      WritableAt(top + 1).SetChildRef(path_.steps[top + 1].index, ref);
+    }
+  }
+  if (level == 0) writable_leaf_ = &leaf().page();
+}
+
+void Writer::AddToTotals(int level, int64_t count, int64_t weight) {
+  while (++level < path_.height) {
+    WritableAt(level).AddToChild(path_.steps[level].index, count, weight);
+  }
+  tree_.root.count += count;
+  tree_.root.weight += weight;
+}
+
+// Extents are added before anything is freed, since the arguments may lie in what is freed.
+void Writer::Insert(std::string_view key, std::string_view value) {
+  KeyBuffer long_key;
+  ExtentRef extent;
+  Entry entry = StoreValue(value, extent);
+  entry.key = StoreKey(key, long_key);
+  if (path_.height == 0) GrowRoot();
+  MakePathWritable(0);
+  AddToTotals(0, 1, static_cast<int64_t>(WeightOf(tree_.kind, value)));
+  if (!WritableAt(0).TryInsert(index(), entry)) InsertEntries(0, index(), {&entry, 1});
+}
+
+void Writer::Replace(std::string_view value) {
+  ExtentRef extent;
+  Entry entry = StoreValue(value, extent);
+  MakePathWritable(0);
+  MutableNode node = WritableAt(0);
+  const int i = index();
+  if (const auto old = node.ValueExtent(i)) store_->FreeExtent(*old);
+  if (IsWeighted(tree_.kind)) {
+    const uint64_t gain = WeightOf(tree_.kind, value) - WeightOf(tree_.kind, node.StoredValue(i));
+    AddToTotals(0, 0, static_cast<int64_t>(gain));
+  }
+  const bool shrinks = entry.value.size() < node.slot(i).value_size();
+  if (node.TrySetValue(i, entry)) {
+    if (shrinks) FixIfUnderfull(0);
+    return;
+  }
+  KeyBuffer key;
+  entry.key = node.StoredKey(i, key);
+  node.Erase(i, i + 1);
+  InsertEntries(0, i, {&entry, 1});
+}
+
+void Writer::EraseSlots(int level, int begin, int end) {
+  MakePathWritable(level);
+  const Node node = NodeAt(level);
+  const Subtree lost = node.Total(begin, end);
+  AddToTotals(level, static_cast<int64_t>(-lost.count), static_cast<int64_t>(-lost.weight));
+  for (int i = begin; i < end; ++i) ReleaseSlot(*store_, node, i);
+  RemoveSlots(level, begin, end);
+}
+
+void Writer::EraseCurrent() {
+  EraseSlots(0, index(), index() + 1);
+  if (positioned_) FixIfUnderfull(0);
+}
+
+Subtree Writer::EraseRange(std::string_view begin_view, std::optional<std::string_view> end) {
+  const Subtree total = TotalInRange(tree_, begin_view, end);
+  if (total.count == 0) return total;
+  const std::string begin(begin_view);
+
+  // Each round takes the longest run of whole slots, as high in the tree as it can.
+  for (uint64_t left = total.count; left > 0;) {
+    positioned_ = false;
+    Seek(begin);
+    if (!Settle()) ThrowMalformed("a tree holds less than it counts");
+    int level = 0;
+    const auto keys_under = [&](int at, int i) { return NodeAt(at).Total(i, i + 1).count; };
+    while (!IsRoot(level) && path_.steps[level].index == 0 &&
+           keys_under(level + 1, path_.steps[level + 1].index) <= left) {
+      ++level;
+    }
+    const int first = path_.steps[level].index;
+    int last = first;
+    for (; last < NodeAt(level).count() && keys_under(level, last) <= left; ++last) {
+      left -= keys_under(level, last);
+    }
+    EraseSlots(level, first, last);
+  }
+
+  // Only the nodes on the two sides of the cut can be underfull.
+  for (const bool left_side : {true, false}) {
+    for (int level = path_.height - 1; level >= 0; --level) {
+      positioned_ = false;
+      Seek(begin);
+      if (level >= path_.height || !(left_side ? Retreat() : Settle())) continue;
+      MakePathWritable(level);
+      FixIfUnderfull(level);
+    }
+  }
+  positioned_ = false;
+  return total;
+}
+
+}  // namespace ortet::btree

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/container/inlined_vector.h"
+#include "btree/cursor.h"
+#include "btree/mutable_node.h"
+#include "btree/packer.h"
+#include "btree/subtree.h"
+
+namespace ortet::btree {
+
+// Changes one tree, copying each page before its first change. It remembers where it last wrote,
+// so a run of nearby or ascending keys needs no descent. After an exception the tree is unusable.
+//
+// writer.cc changes entries; rebalance.cc keeps the nodes between a quarter full and full.
+class Writer : private Cursor {
+ public:
+  Writer() = default;
+  Writer(PageStore& store, PageKind kind, const Subtree& root, uint32_t tree_id) {
+    Reset(store, kind, root, tree_id);
+  }
+
+  // Needed too after the tree is sealed, and after a savepoint is set or rolled back to.
+  void Reset(PageStore& store, PageKind kind, const Subtree& root, uint32_t tree_id) {
+    Cursor::Reset({&store, kind, root});
+    store_ = &store;
+    tree_id_ = tree_id;
+    positioned_ = false;
+  }
+
+  using Cursor::tree;
+  const Subtree& root() const { return tree_.root; }
+  PageStore& store() const { return *store_; }
+  uint32_t tree_id() const { return tree_id_; }
+
+  // Arguments may point into the tree's own pages.
+  void Put(std::string_view key, std::string_view value) {
+    Seek(key) ? Replace(value) : Insert(key, value);
+  }
+  bool Erase(std::string_view key) { return Seek(key) && (EraseCurrent(), true); }
+
+  // Returns the count and weight erased.
+  Subtree EraseRange(std::string_view begin, std::optional<std::string_view> end);
+
+  // For a change that depends on what is there: position, look, then make at most one change.
+  bool Seek(std::string_view key);
+  bool SeekFloor(std::string_view key);
+  bool AtEnd() const { return index() == leaf().count() && OnRightEdge(0); }
+  bool AtLast() const { return index() + 1 == leaf().count() && OnRightEdge(0); }
+  using Cursor::Key;
+  using Cursor::Value;
+
+  // After a Seek for this key that failed.
+  void Insert(std::string_view key, std::string_view value);
+  // A nested tree in the old value passes to the caller.
+  void Replace(std::string_view value);
+  void EraseCurrent();
+
+ private:
+  // A node that has been built, and the stored key that separates it from the one before.
+  struct Built {
+    std::string separator;
+    Subtree subtree;
+  };
+  // Nodes that take the place of children [first, first + replaced) of the path's next node up.
+  struct Replacement {
+    int first = 0;
+    int replaced = 0;
+    absl::InlinedVector<Built, 3> nodes;
+  };
+
+  Node NodeAt(int level) const { return Node(*path_.steps[level].page); }
+  MutableNode WritableAt(int level) const {
+    return MutableNode(const_cast<Page&>(*path_.steps[level].page));
+  }
+  bool IsRoot(int level) const { return level + 1 == path_.height; }
+  PageRef RefAt(int level) const {
+    return IsRoot(level) ? root().ref : NodeAt(level + 1).Child(path_.steps[level + 1].index).ref;
+  }
+
+  std::string_view StoreKey(std::string_view key, KeyBuffer& buffer);
+  Entry StoreValue(std::string_view value, ExtentRef& extent);
+  void MakePathWritable(int level);
+  void AddToTotals(int level, int64_t count, int64_t weight);
+  void EraseSlots(int level, int begin, int end);
+  void GrowRoot();
+
+  // The path must be writable from `level` up, and its totals must include the change already.
+  void InsertEntries(int level, int index, std::span<const Entry> entries);
+  void RemoveSlots(int level, int begin, int end);
+  void FixIfUnderfull(int level);
+
+  Replacement Overflow(int level, int index, std::span<const Entry> entries);
+  Replacement Merge(int level);
+  int EmptierSibling(int level) const;
+  void PackPair(Packer& packer, int level, int sibling, int index, std::span<const Entry> entries,
+                KeyBuffer& separator) const;
+  Replacement Rebuild(int level, int first, int replaced, const Packer& packer,
+                      const Packer::Cuts& cuts);
+  std::string Separator(const Packer& packer, int level, int cut);
+  void Install(int level, const Replacement& replacement);
+  void ShrinkRoot();
+
+  PageStore* store_ = nullptr;
+  uint32_t tree_id_ = 0;
+  bool positioned_ = false;  // The path is that of the tree as it is now.
+  bool clustered_ = false;   // The last two seeks ended in one leaf, or the last one at the end.
+  const Page* writable_leaf_ = nullptr;  // If positioned_: a leaf known to be writable.
+};
+
+}  // namespace ortet::btree
