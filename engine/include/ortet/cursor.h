@@ -5,7 +5,7 @@
 //   return rows.status();
 //
 // All have Next(), Skip(count) and status(). The accessors need a Next() that returned true. A key
-// is valid until the cursor moves; a value, as long as one from Get. After a write in the same
+// or id is valid until the cursor moves; a value, as long as one from Get. After a write in the same
 // transaction, a cursor continues from its last item, so erasing while iterating skips nothing.
 //
 // Seek repositions a cursor, either way, within its range: the following Next() moves to the
@@ -38,6 +38,11 @@ struct BytesPair {
 };
 
 namespace internal {
+
+struct KeyItem {
+  std::string_view key;
+  uint64_t count = 0;
+};
 
 struct PairItem {
   std::string_view key;
@@ -75,12 +80,12 @@ class IdCursor : public internal::BatchCursor<uint64_t> {
 };
 
 // An index's distinct keys.
-class KeyCursor : public internal::BatchCursor<Row> {
+class KeyCursor : public internal::BatchCursor<internal::KeyItem> {
  public:
   std::string_view key() const { return item().key; }
 
   // How many ids the key had when the cursor reached it.
-  uint64_t count() const;
+  uint64_t count() const { return item().count; }
 
   void Seek(std::string_view key);
 };

@@ -1,10 +1,10 @@
 // What the public classes hold of the engine's state. Nothing here is for programs to use.
 #pragma once
 
-#include <array>
-#include <cstddef>
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "absl/status/status.h"
 
@@ -14,6 +14,7 @@ class Access;
 class Engine;
 class TxnState;
 class CursorState;
+struct Object;
 
 // Names one transaction. A TxnState is reused but never freed, so a handle that outlives its
 // transaction finds another generation there and reports an error.
@@ -25,7 +26,7 @@ struct TxnHandle {
 // Names one table or index in a transaction, without allocating.
 struct ObjectHandle {
   TxnHandle txn;
-  uint32_t slot = 0;
+  Object* object = nullptr;
 };
 
 struct RecycleCursor {
@@ -36,10 +37,21 @@ struct RecycleCursor {
 template <typename Item>
 class BatchCursor {
  public:
+  BatchCursor() = default;
+  BatchCursor(BatchCursor&& other) noexcept { *this = std::move(other); }
+  BatchCursor& operator=(BatchCursor&& other) noexcept {
+    next_ = std::exchange(other.next_, nullptr);
+    end_ = std::exchange(other.end_, nullptr);
+    txn_version_ = other.txn_version_;
+    version_ = other.version_;
+    state_ = std::move(other.state_);
+    return *this;
+  }
+
   // Moves to the next item; the first call moves to the first. False at the end or on an error,
   // so check status() after the loop.
   bool Next() {
-    if (next_ != end_ && *txn_version_ == version_) [[likely]] {
+    if (next_ != end_ && txn_version_->load(std::memory_order_relaxed) == version_) [[likely]] {
       ++next_;
       return true;
     }
@@ -54,14 +66,18 @@ class BatchCursor {
  protected:
   const Item& item() const { return next_[-1]; }
 
- private:
-  friend class Access;
+  // Calls `action` with the cursor's scan, once that knows of the last item and of any write.
+  template <typename Action>
+  void Use(Action action);
 
   bool Refill();
 
+  friend class Access;
+
   const Item* next_ = nullptr;
   const Item* end_ = nullptr;
-  const uint64_t* txn_version_ = nullptr;  // Changes at each write, and when the transaction ends.
+  // Changes at each write, and when the transaction ends.
+  const std::atomic<uint64_t>* txn_version_ = nullptr;
   uint64_t version_ = 0;
   std::unique_ptr<CursorState, RecycleCursor> state_;
 };

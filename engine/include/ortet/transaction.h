@@ -81,6 +81,7 @@ class WriteTxn : public ReadTxn {
 
   // Savepoints nest. RollBackTo undoes every write since the savepoint, a failed one too, and
   // keeps the savepoint; Release keeps the writes and forgets it. Both end all later savepoints.
+  // All three count as writes, after which earlier views are invalid.
   absl::StatusOr<Savepoint> SetSavepoint();
   absl::Status RollBackTo(const Savepoint& savepoint);
   absl::Status Release(const Savepoint& savepoint);

@@ -1,0 +1,85 @@
+#include "engine/checks.h"
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "engine/guard.h"
+#include "ortet/utf8.h"
+
+namespace ortet::internal {
+namespace {
+
+const char* KindName(ObjectKind kind) {
+  constexpr std::array kNames = {"a table", "an index", "a sequence"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+std::string SchemaText(const CatalogEntry& entry) {
+  const auto text = [](const Columns& columns) {
+    return columns.empty() ? "raw bytes" : ToString(columns);
+  };
+  if (entry.kind == ObjectKind::kTable) {
+    return absl::StrCat("key ", text(entry.key), " and value ", text(entry.value));
+  }
+  return absl::StrCat("key ", text(entry.key), " and ",
+                      entry.id == IdType::kInteger ? "integer" : "byte-string", " ids");
+}
+
+void RefuseUnless(const absl::Status& fits, const Object& object) {
+  if (!fits.ok()) Refuse(absl::StrCat(Quote(object.name), ": ", fits.message()));
+}
+
+}  // namespace
+
+std::string Quote(std::string_view name) {
+  const std::string_view shown = name.substr(0, kMaxNameSize);
+  const absl::string_view text(shown.data(), shown.size());
+  return absl::StrCat("\"", IsUtf8(shown) ? absl::Utf8SafeCHexEscape(text) : absl::CHexEscape(text),
+                      "\"");
+}
+
+void CheckName(std::string_view name) {
+  if (name.size() > kMaxNameSize) RefuseSize("name", name.size(), kMaxNameSize);
+  if (name.empty()) Refuse("a name may not be empty");
+  if (!IsUtf8(name)) Refuse("the name " + Quote(name) + " is not UTF-8");
+}
+
+void CheckColumns(const Columns& columns) {
+  if (columns.size() > kMaxColumns) {
+    Refuse(absl::StrCat(columns.size(), " columns are over the limit of ", kMaxColumns));
+  }
+  for (const Column column : columns) {
+    if (column.type < ColumnType::kInt || column.type > ColumnType::kTuple) {
+      Refuse("a column has no valid type");
+    }
+  }
+}
+
+void RefuseKind(const Object& object, ObjectKind wanted) {
+  Refuse(absl::StrCat(Quote(object.name), " is ", KindName(object.entry.kind), ", not ",
+                      KindName(wanted)));
+}
+
+void RefuseSchema(const Object& object, const CatalogEntry& wanted) {
+  Refuse(absl::StrCat(Quote(object.name), " has ", SchemaText(object.entry), ", but was opened with ",
+                      SchemaText(wanted)));
+}
+
+void RefuseSize(std::string_view what, uint64_t size, uint64_t limit) {
+  Refuse(absl::StrCat("a ", std::string(what), " of ", size, " bytes is over the limit of ", limit));
+}
+
+void RefuseIdType(const Object& index) {
+  Refuse(Quote(index.name) + (index.entry.id == IdType::kInteger
+                                  ? " has integer ids, not byte strings"
+                                  : " has byte-string ids, not integers"));
+}
+
+void CheckTypedKey(const Object& object, std::string_view key) {
+  RefuseUnless(CheckKey(key, object.entry.key), object);
+}
+
+void CheckTypedValue(const Object& table, std::string_view value) {
+  RefuseUnless(CheckValue(value, table.entry.value), table);
+}
+
+}  // namespace ortet::internal

@@ -1,0 +1,51 @@
+// Checks on what callers pass. Each throws a Refusal that names the cause.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "engine/objects.h"
+#include "ortet/schema.h"
+
+namespace ortet::internal {
+
+// In quotes, with control characters and invalid bytes escaped.
+std::string Quote(std::string_view name);
+
+void CheckName(std::string_view name);
+void CheckColumns(const Columns& columns);
+
+[[noreturn]] void RefuseKind(const Object& object, ObjectKind wanted);
+[[noreturn]] void RefuseSchema(const Object& object, const CatalogEntry& wanted);
+[[noreturn]] void RefuseSize(std::string_view what, uint64_t size, uint64_t limit);
+[[noreturn]] void RefuseIdType(const Object& index);
+void CheckTypedKey(const Object& object, std::string_view key);
+void CheckTypedValue(const Object& table, std::string_view value);
+
+inline void CheckStorable(const Object& object, std::string_view key) {
+  if (key.size() > kMaxKeySize) RefuseSize("key", key.size(), kMaxKeySize);
+  if (!object.entry.key.empty()) CheckTypedKey(object, key);
+}
+
+inline void CheckRow(const Object& table, std::string_view key, std::string_view value) {
+  CheckStorable(table, key);
+  if (value.size() > kMaxValueSize) RefuseSize("value", value.size(), kMaxValueSize);
+  if (!table.entry.value.empty()) CheckTypedValue(table, value);
+}
+
+template <typename Id>
+void CheckIdType(const Object& index) {
+  constexpr IdType kType = std::is_same_v<Id, uint64_t> ? IdType::kInteger : IdType::kBytes;
+  if (index.entry.id != kType) RefuseIdType(index);
+}
+
+template <typename Id>
+void CheckPair(const Object& index, std::string_view key, Id id) {
+  CheckIdType<Id>(index);
+  CheckStorable(index, key);
+  if constexpr (std::is_same_v<Id, std::string_view>) {
+    if (id.size() > kMaxKeySize) RefuseSize("byte-string id", id.size(), kMaxKeySize);
+  }
+}
+
+}  // namespace ortet::internal

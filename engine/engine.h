@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "ortet/database.h"
+#include "pager/pager.h"
+
+namespace ortet::internal {
+
+// What a Database is.
+class Engine {
+ public:
+  Engine(std::shared_ptr<pager::Pager> pager, Durability durability)
+      : pager_(std::move(pager)),
+        durability_(durability == Durability::kSync ? pager::Durability::kSync
+                                                    : pager::Durability::kDeferred) {}
+
+  // Throws FailedPrecondition if the Database has been moved from.
+  static Engine& Of(const Database& database);
+
+  pager::Pager& pager() const { return *pager_; }
+
+  WriteTxn BeginWrite(pager::Placement placement = pager::Placement::kAdjacent) const;
+
+ private:
+  std::shared_ptr<pager::Pager> pager_;
+  pager::Durability durability_;
+};
+
+// Database::Open, with the I/O seam in reach.
+absl::StatusOr<Database> OpenDatabase(const std::filesystem::path& path, const Options& options,
+                                      pager::FileSystem& file_system);
+
+}  // namespace ortet::internal

@@ -1,0 +1,53 @@
+// Turns the exceptions of the layers below into statuses.
+#pragma once
+
+#include <new>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "pager/error.h"
+
+namespace ortet::internal {
+
+// An error raised before anything has changed, so the transaction stays usable.
+class Refusal : public pager::Error {
+ public:
+  using Error::Error;
+};
+
+[[noreturn, gnu::cold]] inline void Refuse(
+    std::string message, absl::StatusCode code = absl::StatusCode::kInvalidArgument) {
+  throw Refusal(code, std::move(message));
+}
+
+// For a catch block. An exception that is not ours goes on its way.
+[[gnu::cold]] inline absl::Status CaughtStatus() {
+  try {
+    throw;
+  } catch (const pager::Error& error) {
+    return error.status();
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("out of memory");
+  }
+}
+
+template <typename T>
+using Result = std::conditional_t<std::is_void_v<T>, absl::Status, absl::StatusOr<T>>;
+
+template <typename Action>
+Result<std::invoke_result_t<Action>> Guard(Action action) {
+  try {
+    if constexpr (std::is_void_v<std::invoke_result_t<Action>>) {
+      action();
+      return absl::OkStatus();
+    } else {
+      return action();
+    }
+  } catch (...) {
+    return CaughtStatus();
+  }
+}
+
+}  // namespace ortet::internal

@@ -1,0 +1,150 @@
+// Cursors over a tree's own entries: a table's rows, or an index's distinct keys.
+#include <array>
+
+#include "engine/scan/key_walk.h"
+#include "engine/scan/open.h"
+#include "engine/scan/scan.h"
+
+namespace ortet {
+namespace internal {
+
+template <typename Item>
+class EntryScan final : public PooledScan<EntryScan<Item>> {
+ public:
+  void Open(const KeyRange& range, Direction direction) {
+    walk_.Open(range, direction);
+    batch_size_ = kFirstBatch;
+  }
+
+  std::span<const Item> Fill(TxnState& txn, const btree::Tree& tree) {
+    const int wanted = std::min(walk_.Available(tree), batch_size_);
+    if (wanted == 0) return {};
+    batch_size_ = std::min(2 * batch_size_, kMaxBatch);
+    int size = DecodeInline(wanted);
+    if (size == 0) {
+      DecodeWithExtents(*tree.pages);
+      size = 1;
+    }
+    walk_.Consume(size);
+    const std::span batch(items_.data(), size);
+    if constexpr (std::is_same_v<Item, Row>) {
+      if (txn.tracks_views()) {
+        for (Row& row : batch) row.value = txn.Lend(row.value);
+      }
+    }
+    return batch;
+  }
+
+  void Passed(const Item& item) { walk_.SetTarget(KeyWalk::Target::kBeyond, item.key); }
+
+  void Retarget() {
+    walk_.Unposition();
+    batch_size_ = kFirstBatch;
+  }
+
+  // A cursor that sees one write will likely see the next, and each wastes the rest of a batch.
+  void Unposition() {
+    if (walk_.positioned()) batch_size_ = 1;
+    walk_.Unposition();
+  }
+
+  void Seek(std::string_view key) {
+    walk_.SetTarget(KeyWalk::Target::kAt, key);
+    Retarget();
+  }
+
+  void PassMore(const btree::Tree& tree, const Item& item, uint64_t n) {
+    btree::Cursor cursor(tree);
+    cursor.Seek(item.key);
+    cursor.SeekUnit(&btree::Subtree::count,
+                    RankBeyond(cursor.TotalBefore().count, n, tree.root.count, walk_.backward()));
+    btree::KeyBuffer buffer;
+    walk_.SetTarget(KeyWalk::Target::kBeyond, cursor.Key(buffer));
+    Retarget();
+  }
+
+ private:
+  static constexpr int kFirstBatch = 12;
+  static constexpr int kMaxBatch = 96;
+
+  static Item MakeItem(std::string_view key, std::string_view value) {
+    if constexpr (std::is_same_v<Item, Row>) {
+      return {key, value};
+    } else {
+      return {key, btree::WeightOf(pager::PageKind::kIndex, value)};
+    }
+  }
+
+  // Stops early at an entry with an extent, which is read only when the cursor reaches it.
+  int DecodeInline(int wanted) {
+    const btree::Node leaf = walk_.leaf();
+    const std::string_view prefix = leaf.prefix();
+    const char* slot_address = leaf.slots() + walk_.next_slot() * sizeof(btree::Slot);
+    const ptrdiff_t stride = walk_.step() * static_cast<ptrdiff_t>(sizeof(btree::Slot));
+    char* key = keys_.data();
+    const char* const keys_full = keys_.data() + keys_.size() - sizeof(btree::KeyBuffer);
+    Item* item = items_.data();
+    for (const Item* const end = item + wanted; item != end && key <= keys_full; ++item) {
+      const btree::Slot slot(btree::Load<uint64_t>(slot_address));
+      const size_t key_size = prefix.size() + slot.rest_size();
+      if (slot.in_extent() || key_size == btree::kLongKeySize) [[unlikely]] {
+        break;
+      }
+      const char* const cell = leaf.cell(slot);
+      btree::CopyBlocks(key, prefix.data(), prefix.size());
+      slot.CopyRest(key + prefix.size(), cell);
+      *item = MakeItem({key, key_size}, {cell + slot.suffix_size(), slot.value_code()});
+      key += key_size;
+      slot_address += stride;
+    }
+    return static_cast<int>(item - items_.data());
+  }
+
+  void DecodeWithExtents(const btree::PageSource& pages) {
+    const btree::Node leaf = walk_.leaf();
+    btree::KeyBuffer buffer;
+    // Copied even if long, since the cursor resumes from it after a write.
+    lone_key_.Assign(btree::WholeKey(pages, leaf.StoredKey(walk_.next_slot(), buffer)));
+    items_[0] = MakeItem(lone_key_.view(), leaf.Value(pages, leaf.slot(walk_.next_slot())));
+  }
+
+  int batch_size_ = kFirstBatch;
+  KeyWalk walk_;
+  KeyCopy lone_key_;
+  std::array<Item, kMaxBatch> items_;
+  std::array<char, 4096> keys_;
+};
+
+template <>
+struct ScanFor<Row> {
+  using Type = EntryScan<Row>;
+};
+template <>
+struct ScanFor<KeyItem> {
+  using Type = EntryScan<KeyItem>;
+};
+
+template class BatchCursor<Row>;
+template class BatchCursor<KeyItem>;
+
+void RecycleCursor::operator()(CursorState* state) const { state->Recycle(); }
+
+RowCursor OpenRows(const ObjectHandle& table, const KeyRange& range, Direction direction) {
+  return OpenCursor<RowCursor, EntryScan<Row>>(table, range, direction);
+}
+
+KeyCursor OpenKeys(const ObjectHandle& index, const KeyRange& range, Direction direction) {
+  return OpenCursor<KeyCursor, EntryScan<KeyItem>>(index, range, direction);
+}
+
+}  // namespace internal
+
+void RowCursor::Seek(std::string_view key) {
+  Use([&](auto& scan, auto&, auto&&) { scan.Seek(key); });
+}
+
+void KeyCursor::Seek(std::string_view key) {
+  Use([&](auto& scan, auto&, auto&&) { scan.Seek(key); });
+}
+
+}  // namespace ortet

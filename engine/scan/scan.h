@@ -1,0 +1,116 @@
+// The engine's half of a cursor. A scan always knows its target: the item that it would yield next,
+// in terms that survive a write. Its place in the tree is a cache of that. A Scan class has:
+//
+//   void Open(...)                      starts at the near end
+//   std::span<const Item> Fill(...)     the next batch; empty at the end
+//   void Passed(const Item&)            the target is now just beyond this item
+//   void Retarget()                     the next Fill starts from the target
+//   void Unposition()                   the same, and the tree may have changed
+//   void PassMore(tree, const Item&, n) as Passed, for the item n beyond this one
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "engine/access.h"
+#include "engine/pool.h"
+#include "ortet/cursor.h"
+
+namespace ortet::internal {
+
+class CursorState {
+ public:
+  virtual void Recycle() = 0;
+
+  ObjectHandle handle;
+  absl::Status status;
+
+ protected:
+  ~CursorState() = default;
+};
+
+template <typename Scan>
+class PooledScan : public CursorState {
+ public:
+  void Recycle() final { Pool<Scan>::Give(static_cast<Scan*>(this)); }
+
+ protected:
+  ~PooledScan() = default;
+};
+
+// Specialised to name the Scan class for each Item.
+template <typename Item>
+struct ScanFor;
+
+template <typename Public, typename Scan, typename... Arguments>
+Public OpenCursor(const ObjectHandle& handle, const Arguments&... arguments) {
+  Public cursor;
+  Scan* const scan = Pool<Scan>::Take();
+  Access::Attach(cursor, scan);
+  scan->handle = handle;
+  if (!scan->status.ok()) scan->status = absl::OkStatus();
+  scan->Open(arguments...);
+  return cursor;
+}
+
+// The rank that is `n` beyond `rank`, or the furthest of `total` that there is.
+inline uint64_t RankBeyond(uint64_t rank, uint64_t n, uint64_t total, bool backward) {
+  if (rank >= total) btree::ThrowMalformed("a tree holds more than it counts");
+  return backward ? rank - std::min(n, rank) : rank + std::min(n, total - 1 - rank);
+}
+
+template <typename Item>
+template <typename Action>
+void BatchCursor<Item>::Use(Action action) {
+  const Item* const next = std::exchange(next_, nullptr);
+  const Item* const end = std::exchange(end_, nullptr);
+  if (state_ == nullptr || !state_->status.ok()) return;
+  auto& scan = static_cast<typename ScanFor<Item>::Type&>(*state_);
+  try {
+    TxnState& txn = TxnState::Of(scan.handle);
+    const uint64_t version = txn.version().load(std::memory_order_relaxed);
+    if (next != nullptr) scan.Passed(next[-1]);
+    if (version != version_) {
+      scan.Unposition();
+    } else if (next != end) {
+      scan.Retarget();
+    }
+    txn_version_ = &txn.version();
+    version_ = version;
+    action(scan, txn, txn.objects().TreeOf(*scan.handle.object));
+  } catch (...) {
+    scan.status = CaughtStatus();
+  }
+}
+
+template <typename Item>
+bool BatchCursor<Item>::Refill() {
+  Use([this](auto& scan, TxnState& txn, const btree::Tree& tree) {
+    const std::span<const Item> batch = scan.Fill(txn, tree);
+    if (batch.empty()) return;
+    next_ = batch.data() + 1;
+    end_ = batch.data() + batch.size();
+  });
+  return next_ != nullptr;
+}
+
+template <typename Item>
+void BatchCursor<Item>::Skip(uint64_t count) {
+  if (count == 0 || !Next()) return;
+  const uint64_t more = count - 1;
+  if (more <= static_cast<uint64_t>(end_ - next_)) {
+    next_ += more;
+    return;
+  }
+  const Item& first = item();
+  Use([&](auto& scan, TxnState&, const btree::Tree& tree) { scan.PassMore(tree, first, more); });
+}
+
+template <typename Item>
+absl::Status BatchCursor<Item>::status() const {
+  return state_ != nullptr ? state_->status
+                           : absl::FailedPreconditionError("the cursor is not open");
+}
+
+}  // namespace ortet::internal

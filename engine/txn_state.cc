@@ -1,0 +1,88 @@
+#include "engine/txn_state.h"
+
+#include <utility>
+
+#include "engine/pool.h"
+
+// Defined if the program uses AddressSanitizer, whether or not this library was built with it.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
+
+namespace ortet::internal {
+namespace {
+
+constexpr auto kFailedPrecondition = absl::StatusCode::kFailedPrecondition;
+
+struct GiveBack {
+  void operator()(TxnState* state) const { Pool<TxnState>::Give(state); }
+};
+using Taken = std::unique_ptr<TxnState, GiveBack>;
+
+}  // namespace
+
+TxnHandle TxnState::Start() {
+  failed_ = inherited_ = false;
+  return {this, generation_.load(std::memory_order_relaxed)};
+}
+
+TxnHandle TxnState::BeginRead(pager::Snapshot snapshot) {
+  Taken state(Pool<TxnState>::Take());
+  state->objects_.Reset(snapshot.pages(), CatalogRoot::From(snapshot.root()).tree);
+  state->snapshot_ = std::move(snapshot);
+  return state.release()->Start();
+}
+
+TxnHandle TxnState::BeginWrite(std::unique_ptr<pager::Transaction> txn,
+                               pager::Durability durability) {
+  Taken state(Pool<TxnState>::Take());
+  state->write_ = std::make_unique<WriteState>(std::move(txn), durability, state->objects_);
+  return state.release()->Start();
+}
+
+void TxnState::End(const TxnHandle& handle) {
+  if (!IsLive(handle)) return;
+  const Taken state(handle.state);
+  Advance(state->generation_);
+  Advance(state->version_);
+  state->write_.reset();
+  state->snapshot_ = {};
+}
+
+TxnState& TxnState::ForRollback(const TxnHandle& handle) {
+  if (!IsLive(handle) || handle.state->inherited_) ThrowUnusable(handle);
+  return *handle.state;
+}
+
+void TxnState::ThrowUnusable(const TxnHandle& handle) {
+  if (!IsLive(handle)) Refuse("the transaction has ended", kFailedPrecondition);
+  if (handle.state->inherited_) {
+    Refuse("the transaction belongs to the process that forked this one", kFailedPrecondition);
+  }
+  Refuse("an earlier write in this transaction failed: " + handle.state->failure_,
+         handle.state->failure_code_);
+}
+
+void TxnState::ThrowDropped() {
+  Refuse("the table or index was dropped, or its creation rolled back", kFailedPrecondition);
+}
+
+void TxnState::Fail(const absl::Status& cause) {
+  failed_ = true;
+  Advance(version_);
+  failure_code_ = cause.code();
+  failure_ = std::string(cause.message());
+}
+
+void TxnState::OnFork() {
+  failed_ = inherited_ = true;
+  Advance(version_);
+}
+
+// A page outlives the views into it, so AddressSanitizer sees a late use only of a copy.
+std::string_view TxnState::TrackView(std::string_view value) {
+  write_->has_lent_views = true;
+  if (&__asan_init == nullptr) return value;
+  char* const copy = write_->lent_copies.emplace_back(new char[value.size()]).get();
+  return {copy, value.copy(copy, value.size())};
+}
+
+}  // namespace ortet::internal
