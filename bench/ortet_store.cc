@@ -1,0 +1,183 @@
+// Ortet with its default options, through its public API.
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "bench/ortet_status.h"
+#include "bench/suite.h"
+#include "ortet/ortet.h"
+
+namespace ortet::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kName = "rows";
+
+fs::path FileIn(const fs::path& directory) { return directory / "data.ortet"; }
+
+// The command of the same build.
+fs::path OrtetCommand() {
+  return fs::canonical("/proc/self/exe").parent_path().parent_path() / "tools" / "ortet";
+}
+
+class OrtetStore {
+ public:
+  class Session;
+
+  OrtetStore(const fs::path& directory, const StoreOptions& options)
+      : db_(Must(Database::Open(
+            FileIn(directory),
+            options.deferred ? Options{.durability = Durability::kDeferred} : Options{}))),
+        is_index_(options.index) {
+    for (size_t i = 0; i < options.small_tables; ++i) small_tables_.push_back(SmallTableName(i));
+  }
+
+  void Settle() {}
+  void Compact() { Check(db_.Compact()); }
+  void Backup(const fs::path& directory) { Check(db_.Backup(FileIn(directory))); }
+
+  static std::vector<std::string> DumpCommand(const fs::path& directory, std::string_view format) {
+    return {OrtetCommand(), "dump", FileIn(directory), "--format", std::string(format)};
+  }
+
+  static std::vector<std::string> LoadCommand(const fs::path& directory, const fs::path& text,
+                                              std::string_view format) {
+    return {OrtetCommand(), "load", FileIn(directory), text, "--format", std::string(format)};
+  }
+
+  static std::vector<std::string> CheckCommand(const fs::path& directory) {
+    return {OrtetCommand(), "check", FileIn(directory)};
+  }
+
+ private:
+  Database db_;
+  bool is_index_;
+  std::vector<std::string> small_tables_;
+};
+
+class OrtetStore::Session {
+ public:
+  explicit Session(OrtetStore& store) : store_(store) {}
+
+  void BeginRead(Calls) {
+    reader_.emplace(Must(store_.db_.BeginRead()));
+    if (store_.is_index_) {
+      index_ = Must(reader_->OpenIndex(kName));
+    } else {
+      table_ = Must(reader_->OpenTable(kName));
+    }
+  }
+
+  void BeginSmallTableRead(size_t number) {
+    reader_.emplace(Must(store_.db_.BeginRead()));
+    table_ = Must(reader_->OpenTable(store_.small_tables_[number]));
+  }
+
+  void EndRead() {
+    cursor_.reset();
+    reader_.reset();
+  }
+
+  std::optional<std::string_view> Get(std::string_view key) { return Must(table_->Get(key)); }
+
+  template <typename Visit>
+  void GetMany(std::span<const std::string_view, kGetManyKeys> keys, Visit visit) {
+    Check(table_->GetMany(keys, values_));
+    for (const auto& value : values_) visit(value);
+  }
+
+  template <typename Visit>
+  void Seek(std::string_view from, size_t count, Visit visit) {
+    if (!cursor_) cursor_.emplace(table_->Scan());
+    RowCursor& rows = *cursor_;
+    rows.Seek(from);
+    for (; count > 0; --count) {
+      if (!rows.Next()) return Check(rows.status());
+      visit(rows.key(), rows.value());
+    }
+  }
+
+  template <bool kBackward, typename Visit>
+  void Scan(Visit visit) {
+    RowCursor rows = table_->Scan({}, kBackward ? Direction::kBackward : Direction::kForward);
+    while (rows.Next()) visit(rows.key(), rows.value());
+    Check(rows.status());
+  }
+
+  uint64_t Count(std::string_view low, std::string_view high) {
+    return Must(table_->Count(KeyRange::Between(low, high)));
+  }
+
+  template <typename Visit>
+  void Ids(std::string_view key, Visit& visit) {
+    IdCursor ids = index_->Ids(key);
+    while (ids.Next()) visit(ids.id());
+    Check(ids.status());
+  }
+
+  template <typename Visit>
+  void IdBatches(std::string_view key, Visit& visit) {
+    IdCursor ids = index_->Ids(key);
+    for (auto batch = ids.NextBatch(); !batch.empty(); batch = ids.NextBatch()) {
+      for (const uint64_t id : batch) visit(id);
+    }
+    Check(ids.status());
+  }
+
+  void BeginWrite() {
+    writer_.emplace(Must(store_.db_.BeginWrite()));
+    if (store_.is_index_) {
+      write_index_ = Must(writer_->OpenIndex(kName));
+    } else {
+      write_table_ = Must(writer_->OpenTable(kName));
+    }
+  }
+
+  void WriteSmallTable(size_t number) {
+    write_table_ = Must(writer_->OpenTable(store_.small_tables_[number]));
+  }
+
+  void Commit() {
+    Check(writer_->Commit());
+    writer_.reset();
+  }
+
+  void Put(std::string_view key, std::string_view value) { Check(write_table_->Put(key, value)); }
+
+  void Append(std::string_view key, std::string_view value) {
+    Check(write_table_->Append(key, value));
+  }
+
+  void AddId(std::string_view key, uint64_t id, bool) { Check(write_index_->Add(key, id)); }
+  void Erase(std::string_view key) { Must(write_table_->Erase(key)); }
+
+  void EraseRange(std::string_view low, std::string_view high) {
+    Must(write_table_->EraseRange(KeyRange::Between(low, high)));
+  }
+
+  void PutAndCommit(std::string_view key, std::string_view value) {
+    Check(store_.db_.Write([&](WriteTxn& txn) {
+      auto table = txn.OpenTable(kName);
+      return table.ok() ? table->Put(key, value) : table.status();
+    }));
+  }
+
+ private:
+  OrtetStore& store_;
+  std::optional<ReadTxn> reader_;
+  std::optional<ReadTable> table_;
+  std::optional<ReadIndex> index_;
+  std::optional<RowCursor> cursor_;
+  std::array<std::optional<std::string_view>, kGetManyKeys> values_;
+  std::optional<WriteTxn> writer_;
+  std::optional<WriteTable> write_table_;
+  std::optional<WriteIndex> write_index_;
+};
+
+}  // namespace
+
+Suite OrtetSuite() { return MakeSuite<OrtetStore>(); }
+
+}  // namespace ortet::bench

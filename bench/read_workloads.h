@@ -1,0 +1,194 @@
+// Workloads that only read the shared table.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "bench/loading.h"
+
+namespace ortet::bench {
+
+inline uint32_t TouchFound(std::optional<std::string_view> value) {
+  Require(value.has_value(), "a row is missing");
+  return Touch(*value);
+}
+
+// Gets every key, beginning a new read after each `gets_per_read`.
+template <typename Session>
+Digest GetEach(Session& session, const KeyList& keys, size_t gets_per_read) {
+  Digest digest;
+  for (size_t i = 0; i < keys.size();) {
+    const size_t end = std::min(keys.size(), i + gets_per_read);
+    session.BeginRead(gets_per_read == 1 ? Calls::kOne : Calls::kMany);
+    for (; i < end; ++i) digest.Add(TouchFound(session.Get(keys[i].key)));
+    session.EndRead();
+  }
+  return digest;
+}
+
+template <typename Session>
+Sample TimeGets(const Trial& trial, Session& session, const KeyList& keys, size_t gets_per_read) {
+  const Digest expected = trial.data.ValueDigest(keys);
+  return TimePasses(trial, keys.size(), [&] {
+    Require(GetEach(session, keys, gets_per_read) == expected, "a get gave a wrong value");
+  });
+}
+
+template <typename Store>
+Sample Get(const Trial& trial) {
+  const KeyList& keys = trial.Probes();
+  return TimeGets(trial, WarmTable<Store>(trial).session, keys, keys.size());
+}
+
+template <typename Store>
+Sample BeginAndGet(const Trial& trial) {
+  const KeyList& keys = trial.Probes();
+  return TimeGets(trial, WarmTable<Store>(trial).session, keys, 1);
+}
+
+template <typename Store>
+Sample GetAbsent(const Trial& trial) {
+  const KeyList& keys = trial.data.Absent(trial.operations);
+  auto& session = WarmTable<Store>(trial).session;
+  return TimePasses(trial, keys.size(), [&] {
+    InRead(session, Calls::kMany, [&] {
+      for (size_t i = 0; i < keys.size(); ++i) {
+        Require(!session.Get(keys[i].key), "an absent key was found");
+      }
+    });
+  });
+}
+
+template <typename Store>
+Sample GetMany(const Trial& trial) {
+  const size_t batches = trial.operations / kGetManyKeys + 1;
+  const KeyList& keys = trial.data.Probes(batches * kGetManyKeys, trial.access);
+  const Digest expected = trial.data.ValueDigest(keys);
+  auto& session = WarmTable<Store>(trial).session;
+  return TimePasses(trial, keys.size(), [&] {
+    Digest digest;
+    std::array<std::string_view, kGetManyKeys> batch;
+    InRead(session, Calls::kMany, [&] {
+      for (size_t next = 0; next < keys.size();) {
+        for (std::string_view& key : batch) key = keys[next++].key;
+        session.GetMany(batch, [&](auto value) { digest.Add(TouchFound(value)); });
+      }
+    });
+    Require(digest == expected, "a batch of gets gave a wrong value");
+  });
+}
+
+template <typename Store>
+Sample SeekAndRead(const Trial& trial) {
+  constexpr size_t kRows = 10;
+  const KeyList& keys = trial.Probes();
+  Digest expected;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const size_t end = std::min(keys[i].row + kRows, trial.data.rows());
+    for (size_t row = keys[i].row; row < end; ++row) expected.Add(trial.data.Touched(row));
+  }
+  auto& session = WarmTable<Store>(trial).session;
+  return TimePasses(trial, keys.size(), [&] {
+    Digest digest;
+    InRead(session, Calls::kMany, [&] {
+      for (size_t i = 0; i < keys.size(); ++i) {
+        session.Seek(keys[i].key, kRows, [&](auto, auto value) { digest.Add(Touch(value)); });
+      }
+    });
+    Require(digest == expected, "a seek gave wrong rows");
+  });
+}
+
+template <typename Store, bool kBackward>
+Sample Scan(const Trial& trial) {
+  const Digest expected = trial.data.ScanDigest(kBackward);
+  auto& session = WarmTable<Store>(trial).session;
+  return TimePasses(trial, trial.data.rows(), [&] {
+    Require(ScanAll<kBackward>(session) == expected, "a scan gave wrong rows");
+  });
+}
+
+// Counts half of the rows, from another key each time.
+template <typename Store>
+Sample CountRange(const Trial& trial) {
+  const KeyList& rows = trial.data.sorted();
+  const size_t half = rows.size() / 2;
+  auto& session = WarmTable<Store>(trial).session;
+  uint32_t pass = 0;
+  return TimePasses(trial, 1, [&] {
+    const size_t first = Scatter(pass++) % half;
+    InRead(session, Calls::kOne, [&] {
+      Require(session.Count(rows[first].key, rows[first + half].key) == half, "a count is wrong");
+    });
+  });
+}
+
+inline constexpr size_t kGetsPerSharedRead = 10;
+
+template <typename Store>
+Sample TwoReaders(const Trial& trial) {
+  // Lists of different lengths would still begin alike, so one list is dealt out to both.
+  const KeyList& all = trial.data.Probes(2 * trial.operations, trial.access);
+  std::array<KeyList, 2> keys;
+  for (size_t i = 0; i < all.size(); ++i) keys[i % 2].Add(all[i]);
+  Store& store = WarmTable<Store>(trial).store;
+  std::array<Sample, 2> samples;
+  RunThreads(2, [&](size_t thread) {
+    typename Store::Session session(store);
+    samples[thread] = TimeGets(trial, session, keys[thread], kGetsPerSharedRead);
+  });
+  return {std::max(samples[0].seconds, samples[1].seconds),
+          samples[0].operations + samples[1].operations};
+}
+
+// Closing is not timed.
+template <typename Store>
+Sample Open(const Trial& trial) {
+  const std::filesystem::path directory = ClosedTable<Store>(trial);
+  Sample sample = {.operations = static_cast<double>(trial.operations)};
+  for (size_t i = 0; i < trial.operations; ++i) {
+    const Stopwatch watch;
+    Opened<Store> db(directory, TableOptions(trial));
+    InRead(db.session, Calls::kOne, [] {});
+    sample.seconds += watch.seconds();
+  }
+  return sample;
+}
+
+// Opening is timed with the gets.
+template <typename Store, bool kCold>
+Sample FirstGets(const Trial& trial) {
+  const KeyList& keys = trial.Probes();
+  StoreOptions options = TableOptions(trial);
+  options.cold = kCold;
+  const std::filesystem::path directory = ClosedTable<Store>(trial);
+  if (kCold) {
+    EvictDirectory(directory);
+  } else {
+    VerifyDirectory<Store>(trial, directory);
+  }
+  const Stopwatch watch;
+  Opened<Store> db(directory, options);
+  const Digest digest = GetEach(db.session, keys, keys.size());
+  const double seconds = watch.seconds();
+  Require(digest == trial.data.ValueDigest(keys), "a get gave a wrong value");
+  return {seconds, static_cast<double>(keys.size())};
+}
+
+template <typename Store>
+void AddReadWorkloads(Suite& suite) {
+  suite["get"] = Get<Store>;
+  suite["get_absent"] = GetAbsent<Store>;
+  suite["get_many"] = GetMany<Store>;
+  suite["begin_get"] = BeginAndGet<Store>;
+  suite["seek"] = SeekAndRead<Store>;
+  suite["scan"] = Scan<Store, false>;
+  suite["scan_backward"] = Scan<Store, true>;
+  suite["count_range"] = CountRange<Store>;
+  suite["two_readers"] = TwoReaders<Store>;
+  suite["open"] = Open<Store>;
+  suite["first_gets"] = FirstGets<Store, false>;
+  suite["first_gets_cold"] = FirstGets<Store, true>;
+}
+
+}  // namespace ortet::bench

@@ -1,0 +1,23 @@
+// Instantiates every workload for one store.
+#pragma once
+
+#include "bench/commit_workloads.h"
+#include "bench/index_workloads.h"
+#include "bench/read_workloads.h"
+#include "bench/upkeep_workloads.h"
+#include "bench/write_workloads.h"
+
+namespace ortet::bench {
+
+template <typename Store>
+Suite MakeSuite() {
+  Suite suite;
+  AddReadWorkloads<Store>(suite);
+  AddWriteWorkloads<Store>(suite);
+  AddCommitWorkloads<Store>(suite);
+  AddIndexWorkloads<Store>(suite);
+  AddUpkeepWorkloads<Store>(suite);
+  return suite;
+}
+
+}  // namespace ortet::bench
