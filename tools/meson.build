@@ -1,0 +1,54 @@
+tools_dependencies = [ortet_dep, absl_private, threads, dependency('libutf8proc')]
+
+# All that turns rows into text and back, which the fuzzers link too.
+formats_library = static_library(
+  'ortet_formats',
+  'formats/json.cc',
+  'formats/json_writer.cc',
+  'formats/jsonl_reader.cc',
+  'formats/jsonl_writer.cc',
+  'formats/line_reader.cc',
+  'formats/lmdb_reader.cc',
+  'formats/lmdb_writer.cc',
+  'formats/loader.cc',
+  'formats/tuple_json.cc',
+  'frame/failure.cc',
+  'frame/output.cc',
+  'frame/text.cc',
+  include_directories: source_root,
+  dependencies: [tools_dependencies, dependency('simdjson', include_type: 'system')],
+)
+formats_dep = declare_dependency(
+  link_with: formats_library,
+  include_directories: source_root,
+  dependencies: tools_dependencies,
+)
+
+# Parsing arguments is never hot, and compiles in half the time at this level.
+command_line_library = static_library(
+  'ortet_command_line',
+  'frame/command_line.cc',
+  cpp_args: '-DORTET_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [formats_dep, dependency('CLI11')],
+  override_options: ['optimization=1'],
+)
+
+ortet_command = executable(
+  'ortet',
+  'commands/backup.cc',
+  'commands/compact.cc',
+  'commands/database_command.cc',
+  'commands/drop.cc',
+  'commands/dump.cc',
+  'commands/erase.cc',
+  'commands/get.cc',
+  'commands/key.cc',
+  'commands/key_arguments.cc',
+  'commands/load.cc',
+  'commands/put.cc',
+  'commands/scan.cc',
+  'main.cc',
+  link_with: command_line_library,
+  dependencies: formats_dep,
+  install: true,
+)

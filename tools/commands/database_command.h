@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ortet/database.h"
+#include "tools/frame/command.h"
+
+namespace ortet::tools {
+
+// A command whose first argument is DB. It also takes --timeout.
+class DatabaseCommand : public Command {
+ public:
+  void Declare(Syntax& syntax) final;
+
+ protected:
+  virtual void DeclareRest(Syntax& syntax) = 0;
+
+  const std::string& path() const { return path_; }
+
+  // Neither creates the file.
+  Database OpenToRead() const;
+  Database OpenToWrite() const;
+
+  ReadTxn BeginRead() const { return Must(OpenToRead().BeginRead()); }
+
+  // Both run `change` in a transaction and commit it. The second creates a missing file, and
+  // removes it again if it fails or is interrupted.
+  void Change(const std::function<void(WriteTxn&)>& change) const;
+  void CreateOrChange(const std::function<void(WriteTxn&)>& change) const;
+
+ private:
+  Options OptionsToWrite() const;
+
+  std::string path_;
+  std::optional<std::string> timeout_;
+};
+
+// Throws Failure with status kNotFound if the name is absent.
+ObjectInfo FindObject(const ReadTxn& txn, std::string_view name);
+
+// As FindObject, but a sequence is bad usage.
+ObjectInfo FindTableOrIndex(const ReadTxn& txn, std::string_view name);
+
+}  // namespace ortet::tools

@@ -1,0 +1,53 @@
+#include "tools/commands/commands.h"
+#include "tools/commands/database_command.h"
+#include "tools/commands/key_arguments.h"
+#include "tools/formats/jsonl_reader.h"
+
+namespace ortet::tools {
+namespace {
+
+class Erase final : public DatabaseCommand {
+  Help help() const override {
+    return {"erase", "Remove a key, or one of its ids",
+            "ortet erase app.ortet users ada\nortet erase app.ortet by_city Oslo 7"};
+  }
+
+  void DeclareRest(Syntax& syntax) override {
+    syntax.Add("NAME", "A table or an index", name_);
+    syntax.Add("KEY", "Plain text for a raw key, JSON for a typed one", key_);
+    syntax.Add("ID", "In an index, the id to remove (default: all of the key's)", id_);
+    keys_.Declare(syntax);
+  }
+
+  ExitStatus Run(Output& /*out*/) override {
+    Change([this](WriteTxn& txn) {
+      const ObjectInfo info = FindTableOrIndex(txn, name_);
+      const std::string key = keys_.Key(key_, info.key);
+      if (id_) return RemoveId(Must(txn.OpenIndex(name_)), key, info.id);
+      const bool erased = info.kind == ObjectKind::kTable
+                              ? Must(Must(txn.OpenTable(name_)).Erase(key))
+                              : Must(Must(txn.OpenIndex(name_)).Erase(key)) > 0;
+      if (!erased) throw KeyNotFound(name_, key_);
+    });
+    return ExitStatus::kDone;
+  }
+
+  void RemoveId(WriteIndex index, std::string_view key, IdType type) {
+    if (!Must(type == IdType::kInteger ? index.Remove(key, ParseUint64(*id_))
+                                       : index.Remove(key, keys_.Raw(*id_)))) {
+      throw Failure(ExitStatus::kNotFound, Quoted(name_) + " has no id " + Quoted(*id_) +
+                                               " under the key " + Quoted(key_));
+    }
+  }
+
+  std::string name_;
+  std::string key_;
+  std::optional<std::string> id_;
+  KeyArguments keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewErase() { return std::make_unique<Erase>(); }
+
+}  // namespace ortet::tools

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ortet/column.h"
+#include "tools/formats/json.h"
+#include "tools/frame/command.h"
+
+namespace ortet::tools {
+
+// Turns the keys, values and ids on a command line into stored bytes: JSON where there are columns,
+// and otherwise plain text, or hex after --hex. All throw Failure if the text does not fit.
+class KeyArguments {
+ public:
+  void Declare(Syntax& syntax);
+
+  std::string Key(std::string_view text, std::span<const Column> columns);
+  std::string KeyPrefix(std::string_view text, std::span<const Column> columns);
+  std::string Value(std::string_view text, std::span<const Column> columns);
+  std::string Raw(std::string_view text) const;
+
+  // Text that is not JSON is a string. The result is valid until the next call, and borrows `text`.
+  const Json& AsJson(std::string_view text);
+
+ private:
+  std::string Tuple(std::string_view text, std::span<const Column> columns, Layout layout);
+
+  bool hex_ = false;
+  JsonParser parser_;
+  Json word_;
+};
+
+Failure KeyNotFound(std::string_view name, std::string_view key_argument);
+
+}  // namespace ortet::tools

@@ -1,0 +1,66 @@
+#include <unistd.h>
+
+#include "tools/commands/commands.h"
+#include "tools/commands/database_command.h"
+#include "tools/commands/key_arguments.h"
+#include "tools/formats/jsonl_reader.h"
+#include "tools/formats/line_reader.h"
+
+namespace ortet::tools {
+namespace {
+
+class Put final : public DatabaseCommand {
+  Help help() const override {
+    return {"put", "Set a key's value, or add an id to it; creates the file",
+            "ortet put app.ortet users ada Lovelace\n"
+            "ortet put app.ortet photos ada < ada.jpg\n"
+            "ortet put app.ortet by_city Oslo 7 --index"};
+  }
+
+  void DeclareRest(Syntax& syntax) override {
+    syntax.Add("NAME", "A table or an index; one that is absent gets raw keys", name_);
+    syntax.Add("KEY", "Plain text for a raw key, JSON for a typed one", key_);
+    syntax.Add("VALUE", "The value, or the id (default: all of standard input)", value_);
+    syntax.Add("--index", "NAME is an index, and is created with integer ids", index_);
+    keys_.Declare(syntax);
+  }
+
+  ExitStatus Run(Output& /*out*/) override {
+    // Read before the writer's turn is taken, so that a slow pipe holds nobody up.
+    if (!value_) value_ = ReadAll(STDIN_FILENO, kMaxValueSize);
+    CreateOrChange([this](WriteTxn& txn) {
+      const absl::StatusOr<ObjectInfo> stored = txn.Describe(name_);
+      if (index_ || (stored.ok() && stored->kind == ObjectKind::kIndex)) {
+        AddId(Must(txn.OpenIndex(name_)));
+      } else {
+        PutValue(Must(txn.OpenTable(name_)));
+      }
+    });
+    return ExitStatus::kDone;
+  }
+
+  void PutValue(WriteTable table) {
+    const ObjectInfo info = Must(table.Describe());
+    const std::string key = keys_.Key(key_, info.key);
+    Must(table.Put(key, keys_.Value(*value_, info.value)));
+  }
+
+  void AddId(WriteIndex index) {
+    const ObjectInfo info = Must(index.Describe());
+    const std::string key = keys_.Key(key_, info.key);
+    Must(info.id == IdType::kInteger ? index.Add(key, ParseUint64(*value_))
+                                     : index.Add(key, keys_.Raw(*value_)));
+  }
+
+  std::string name_;
+  std::string key_;
+  std::optional<std::string> value_;
+  bool index_ = false;
+  KeyArguments keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewPut() { return std::make_unique<Put>(); }
+
+}  // namespace ortet::tools

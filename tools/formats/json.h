@@ -1,0 +1,57 @@
+// Reads JSON with every number kept as it was written, so that none is rounded.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ortet::tools {
+
+inline constexpr int kMaxJsonDepth = 256;
+inline constexpr size_t kMaxJsonValues = size_t{1} << 21;
+
+// One value. Those inside an array or object follow it in memory, and range-for visits them.
+struct Json {
+  enum class Kind : uint8_t { kNull, kBool, kNumber, kString, kArray, kObject };
+
+  struct Iterator {
+    const Json& operator*() const { return *at; }
+    void operator++() { at += 1 + at->descendants; }
+    bool operator==(const Iterator&) const = default;
+
+    const Json* at;
+  };
+
+  Iterator begin() const { return {this + 1}; }
+  Iterator end() const { return {this + 1 + descendants}; }
+
+  // For messages: `the number 1.5`, `an array`.
+  std::string Describe() const;
+
+  Kind kind = Kind::kNull;
+  std::string_view text = {};  // A string's contents, or a number or literal as written.
+  std::string_view name = {};  // Of an object's field.
+  uint32_t size = 0;           // Of an array or object.
+  uint32_t descendants = 0;
+};
+
+class JsonParser {
+ public:
+  JsonParser();
+  ~JsonParser();
+
+  // The result is valid until the next call. Throws Failure unless the text is one JSON value.
+  const Json& Parse(std::string_view text);
+
+ private:
+  class Simdjson;
+
+  std::unique_ptr<Simdjson> simdjson_;
+};
+
+// Whether the text is a number by JSON's grammar.
+bool IsJsonNumber(std::string_view text);
+
+}  // namespace ortet::tools

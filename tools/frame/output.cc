@@ -1,0 +1,104 @@
+#include "tools/frame/output.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+#include "absl/strings/str_cat.h"
+#include "tools/frame/failure.h"
+
+namespace ortet::tools {
+namespace {
+
+constexpr size_t kBufferSize = size_t{256} << 10;
+constexpr auto kProgressInterval = std::chrono::milliseconds(500);
+
+// False, with errno set, on failure.
+bool WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd writable{descriptor, POLLOUT, 0};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Guards the terminal's last line, which progress takes and other text takes back.
+std::mutex terminal_mutex;
+size_t progress_width = 0;
+
+void EraseProgress() {
+  if (progress_width == 0) return;
+  WriteAll(STDERR_FILENO, absl::StrCat("\r", std::string(progress_width, ' '), "\r"));
+  progress_width = 0;
+}
+
+bool WriteSafely(int descriptor, std::string_view text) {
+  const std::scoped_lock lock(terminal_mutex);
+  EraseProgress();
+  return WriteAll(descriptor, SafeForTerminal(text));
+}
+
+}  // namespace
+
+Output::Output(int descriptor) : descriptor_(descriptor), is_terminal_(isatty(descriptor) != 0) {
+  Text::MakeRoom(kBufferSize);
+}
+
+void Output::Flush() {
+  const std::string_view text = view();
+  Clear();
+  if (is_terminal_ ? WriteSafely(descriptor_, text) : WriteAll(descriptor_, text)) return;
+  if (errno != EPIPE) throw SystemFailure("cannot write the output");
+  if (!go_on_if_closed_) throw OutputClosed{};
+}
+
+void Output::MakeRoom(size_t size) {
+  // A terminal gets whole lines, so that no character is cut in two before it is judged.
+  if (!is_terminal_) Flush();
+  Text::MakeRoom(size);
+}
+
+void Note(std::string_view message) {
+  WriteSafely(STDERR_FILENO, std::string("ortet: ").append(message).append("\n"));
+}
+
+Progress::Progress(std::string activity, uint64_t total, std::string unit)
+    : activity_(std::move(activity)), total_(total), unit_(std::move(unit)) {
+  if (isatty(STDERR_FILENO) != 0) {
+    thread_ = std::jthread([this](const std::stop_token& stop) { Show(stop); });
+  }
+}
+
+void Progress::Show(const std::stop_token& stop) const {
+  std::condition_variable_any timer;
+  std::unique_lock lock(terminal_mutex);
+  const auto start = std::chrono::steady_clock::now();
+  while (!timer.wait_for(lock, stop, kProgressInterval, [&] { return stop.stop_requested(); })) {
+    const uint64_t done = done_.load(std::memory_order_relaxed);
+    std::string line = activity_ + ": ";
+    if (total_ > 0) {
+      absl::StrAppend(&line, std::min(done, total_) * 100 / total_, "%, ");
+    } else if (done > 0) {
+      absl::StrAppend(&line, Counted(done, unit_), ", ");
+    }
+    absl::StrAppend(&line, (std::chrono::steady_clock::now() - start) / std::chrono::seconds(1),
+                    " s");
+    EraseProgress();
+    WriteAll(STDERR_FILENO, line);
+    progress_width = line.size();
+  }
+  EraseProgress();
+}
+
+}  // namespace ortet::tools
