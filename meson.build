@@ -2,9 +2,14 @@ project(
   'ortet',
   'cpp',
   version: '0.1.0',
+  license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
 )
+
+# One set of objects serves both libraries, so it is position-independent. These keep it as fast as
+# code in an executable: calls may be inlined, and a thread's few variables are reached directly.
+add_project_arguments('-fno-semantic-interposition', '-ftls-model=initial-exec', language: 'cpp')
 
 # Internal headers are included by their path from here; public ones as <ortet/...>.
 source_root = include_directories('.')
