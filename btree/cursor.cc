@@ -14,7 +14,8 @@ bool Cursor::SeekInEmptyTree() {
 
 bool Cursor::SeekNearby(std::string_view key) {
   const Gap gap = SearchLeaf(*tree_.pages, leaf(), key);
-  const bool inside = gap.found || (gap.index > 0 && (gap.index < leaf().count() || OnRightEdge(0)));
+  const bool inside =
+      gap.found || (gap.index > 0 && (gap.index < leaf().count() || OnRightEdge(0)));
   if (!inside) return Seek(key);
   set_index(gap.index);
   return gap.found;
@@ -102,7 +103,8 @@ void Cursor::LookAhead(int direction) {
 
   if (leaves_requested_ == 0 && pages.Peek(parent.Child(index).ref) == nullptr) {
     std::array<pager::PageNumber, kMaxReadAhead> coming;
-    leaves_requested_ = std::min<int>({remaining, static_cast<int>(4 * leaves_passed_), kMaxReadAhead});
+    leaves_requested_ =
+        std::min<int>({remaining, static_cast<int>(4 * leaves_passed_), kMaxReadAhead});
     const int first = direction > 0 ? index : index + 1 - leaves_requested_;
     size_t count = 0;
     for (int i = first; i < first + leaves_requested_; ++i) {

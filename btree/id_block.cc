@@ -227,7 +227,8 @@ std::string_view IdBlockBuilder::With(const IdBlock& block, IdBlock::Position at
   const uint64_t last = std::max(block.last_, id);
   if (block.is_bitmap()) {
     const bool inside = id != first && id != last;
-    if (inside || BitmapStillPays(count, first, last)) return FlipBit(block, count, first, last, id);
+    if (inside || BitmapStillPays(count, first, last))
+      return FlipBit(block, count, first, last, id);
   } else if (DeltasStillPay(count, first, last)) {
     if (id != first && id != last) {
       const std::array halves = {block.Delta(at.index - 1) - (at.id - id), at.id - id};

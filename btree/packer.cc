@@ -97,8 +97,8 @@ Packer::Cuts Packer::CutInHalf() const {
 void Packer::Build(int begin, int end, Page& page) const {
   const size_t prefix_size = PrefixSize(begin, end);
   KeyBuffer key;
-  MutableNode node =
-      MutableNode::Format(page, kind_, level_, tree_, StoredKey(end - 1, key).substr(0, prefix_size));
+  MutableNode node = MutableNode::Format(page, kind_, level_, tree_,
+                                         StoredKey(end - 1, key).substr(0, prefix_size));
   char* const data = node.data();
   char* slots = data + Node::SlotsOffset(prefix_size);
   size_t offset = kHeapEnd;

@@ -45,12 +45,14 @@ CatalogRoot CatalogRoot::From(const pager::Root& root) {
 pager::Root CatalogRoot::ToRoot() const { return std::bit_cast<pager::Root>(*this); }
 
 std::string CatalogEntry::Encode() const {
-  const FixedPart fixed{kind,    id,   static_cast<uint8_t>(key.size()), static_cast<uint8_t>(value.size()),
-                        tree_id, tree, next};
+  const FixedPart fixed{
+      kind, id,  static_cast<uint8_t>(key.size()), static_cast<uint8_t>(value.size()), tree_id,
+      tree, next};
   std::string bytes(btree::BytesOf(fixed));
   for (const Columns* columns : {&key, &value}) {
     for (const Column column : *columns) {
-      bytes += static_cast<char>(static_cast<uint8_t>(column.type) | (column.descending ? kDescending : 0));
+      bytes += static_cast<char>(static_cast<uint8_t>(column.type) |
+                                 (column.descending ? kDescending : 0));
     }
   }
   return bytes;

@@ -60,12 +60,13 @@ void RefuseKind(const Object& object, ObjectKind wanted) {
 }
 
 void RefuseSchema(const Object& object, const CatalogEntry& wanted) {
-  Refuse(absl::StrCat(Quote(object.name), " has ", SchemaText(object.entry), ", but was opened with ",
-                      SchemaText(wanted)));
+  Refuse(absl::StrCat(Quote(object.name), " has ", SchemaText(object.entry),
+                      ", but was opened with ", SchemaText(wanted)));
 }
 
 void RefuseSize(std::string_view what, uint64_t size, uint64_t limit) {
-  Refuse(absl::StrCat("a ", std::string(what), " of ", size, " bytes is over the limit of ", limit));
+  Refuse(
+      absl::StrCat("a ", std::string(what), " of ", size, " bytes is over the limit of ", limit));
 }
 
 void RefuseIdType(const Object& index) {

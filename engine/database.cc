@@ -38,7 +38,8 @@ WriteTxn Engine::BeginWrite(pager::Placement placement) const {
 absl::StatusOr<Database> OpenDatabase(const std::filesystem::path& path, const Options& options,
                                       pager::FileSystem& file_system) {
   return Guard([&] {
-    return Wrap(pager::Pager::Open(path, PagerOptions(options), ReplayRecord, file_system), options);
+    return Wrap(pager::Pager::Open(path, PagerOptions(options), ReplayRecord, file_system),
+                options);
   });
 }
 
@@ -59,7 +60,8 @@ absl::StatusOr<Database> Database::Open(const std::filesystem::path& path, const
 absl::StatusOr<Database> Database::OpenInMemory(const Options& options) {
   return Guard([&] {
     return internal::Wrap(
-        pager::Pager::OpenInMemory(internal::PagerOptions(options), internal::ReplayRecord), options);
+        pager::Pager::OpenInMemory(internal::PagerOptions(options), internal::ReplayRecord),
+        options);
   });
 }
 

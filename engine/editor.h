@@ -57,7 +57,8 @@ class Editor {
   }
   template <typename Id>
   bool Remove(Object& index, std::string_view key, Id id) {
-    Log(index, std::is_same_v<Id, uint64_t> ? Change::kRemoveInteger : Change::kRemoveBytes, key, id);
+    Log(index, std::is_same_v<Id, uint64_t> ? Change::kRemoveInteger : Change::kRemoveBytes, key,
+        id);
     return Edit(index, [&](btree::Writer& writer) { return SetOf<Id>::Remove(writer, key, id); });
   }
 

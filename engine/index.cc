@@ -129,7 +129,9 @@ absl::StatusOr<uint64_t> ReadIndex::Rank(std::string_view key, std::string_view 
 
 absl::StatusOr<ObjectInfo> ReadIndex::Describe() const { return internal::Describe(handle_); }
 
-absl::Status WriteIndex::Add(std::string_view key, uint64_t id) { return AddPair(handle_, key, id); }
+absl::Status WriteIndex::Add(std::string_view key, uint64_t id) {
+  return AddPair(handle_, key, id);
+}
 absl::Status WriteIndex::Add(std::string_view key, std::string_view id) {
   return AddPair(handle_, key, id);
 }
@@ -164,7 +166,8 @@ absl::StatusOr<uint64_t> WriteIndex::Erase(std::string_view key) {
   return EraseRange(KeyRange::Only(key));
 }
 absl::StatusOr<uint64_t> WriteIndex::EraseRange(const KeyRange& range) {
-  return Writing(handle_, [&](Editor& editor) { return editor.EraseRange(*handle_.object, range); });
+  return Writing(handle_,
+                 [&](Editor& editor) { return editor.EraseRange(*handle_.object, range); });
 }
 
 }  // namespace ortet

@@ -14,19 +14,19 @@
 namespace ortet::internal {
 
 enum class Change : uint8_t {
-  kSelect = 1,         // name
-  kCreate = 2,         // name, catalog entry
-  kDrop = 3,           //
-  kRename = 4,         // name
-  kSetSequence = 5,    // next
-  kPut = 6,            // key, value
-  kErase = 7,          // key
-  kEraseBetween = 8,   // begin, end
-  kEraseFrom = 9,      // begin
-  kAddInteger = 10,    // key, id
-  kRemoveInteger = 11, // key, id
-  kAddBytes = 12,      // key, id
-  kRemoveBytes = 13,   // key, id
+  kSelect = 1,          // name
+  kCreate = 2,          // name, catalog entry
+  kDrop = 3,            //
+  kRename = 4,          // name
+  kSetSequence = 5,     // next
+  kPut = 6,             // key, value
+  kErase = 7,           // key
+  kEraseBetween = 8,    // begin, end
+  kEraseFrom = 9,       // begin
+  kAddInteger = 10,     // key, id
+  kRemoveInteger = 11,  // key, id
+  kAddBytes = 12,       // key, id
+  kRemoveBytes = 13,    // key, id
 };
 
 class RedoRecord {

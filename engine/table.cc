@@ -88,7 +88,8 @@ absl::StatusOr<uint64_t> WriteTable::EraseMany(std::span<const std::string_view>
 }
 
 absl::StatusOr<uint64_t> WriteTable::EraseRange(const KeyRange& range) {
-  return Writing(handle_, [&](Editor& editor) { return editor.EraseRange(*handle_.object, range); });
+  return Writing(handle_,
+                 [&](Editor& editor) { return editor.EraseRange(*handle_.object, range); });
 }
 
 }  // namespace ortet

@@ -121,13 +121,15 @@ void ReadTxn::Abort() { TxnState::End(handle_); }
 absl::StatusOr<ReadTable> ReadTxn::OpenTable(std::string_view name) const {
   return Open<ReadTable>(handle_, name, ObjectKind::kTable);
 }
-absl::StatusOr<ReadTable> ReadTxn::OpenTable(std::string_view name, const TableSchema& schema) const {
+absl::StatusOr<ReadTable> ReadTxn::OpenTable(std::string_view name,
+                                             const TableSchema& schema) const {
   return Open<ReadTable>(handle_, name, schema);
 }
 absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name) const {
   return Open<ReadIndex>(handle_, name, ObjectKind::kIndex);
 }
-absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name, const IndexSchema& schema) const {
+absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name,
+                                             const IndexSchema& schema) const {
   return Open<ReadIndex>(handle_, name, schema);
 }
 

@@ -20,7 +20,9 @@ namespace ortet::internal {
 struct WriteState {
   WriteState(std::unique_ptr<pager::Transaction> transaction, pager::Durability commit_durability,
              Objects& objects)
-      : txn(std::move(transaction)), editor(*txn, txn->root(), objects), durability(commit_durability) {}
+      : txn(std::move(transaction)),
+        editor(*txn, txn->root(), objects),
+        durability(commit_durability) {}
 
   std::unique_ptr<pager::Transaction> txn;
   Editor editor;
@@ -38,7 +40,8 @@ struct WriteState {
 class TxnState {
  public:
   static TxnHandle BeginRead(pager::Snapshot snapshot);
-  static TxnHandle BeginWrite(std::unique_ptr<pager::Transaction> txn, pager::Durability durability);
+  static TxnHandle BeginWrite(std::unique_ptr<pager::Transaction> txn,
+                              pager::Durability durability);
 
   // Does nothing if the transaction has ended.
   static void End(const TxnHandle& handle);
@@ -68,7 +71,9 @@ class TxnState {
 
   // Every stored value goes through here on its way to the caller.
   bool tracks_views() const { return write_ != nullptr; }
-  std::string_view Lend(std::string_view value) { return tracks_views() ? TrackView(value) : value; }
+  std::string_view Lend(std::string_view value) {
+    return tracks_views() ? TrackView(value) : value;
+  }
 
   // Calls `action(editor)`. Any exception but a Refusal fails the transaction.
   template <typename Action>

@@ -47,8 +47,8 @@ class PairScan final : public PooledScan<PairScan> {
   }
 
   void PassMore(const btree::Tree& tree, const PairItem& item, uint64_t n) {
-    const uint64_t rank =
-        has_byte_ids() ? PairRank(tree, item.key, item.id_bytes) : PairRank(tree, item.key, item.id);
+    const uint64_t rank = has_byte_ids() ? PairRank(tree, item.key, item.id_bytes)
+                                         : PairRank(tree, item.key, item.id);
     btree::Cursor cursor(tree);
     const uint64_t nth = cursor.SeekUnit(&btree::Subtree::weight,
                                          RankBeyond(rank, n, tree.root.weight, keys_.backward()));
@@ -87,7 +87,8 @@ class PairScan final : public PooledScan<PairScan> {
     key_.Assign(btree::WholeKey(*tree.pages, keys_.leaf().StoredKey(keys_.next_slot(), buffer)));
     OpenSet(*tree.pages, keys_.leaf().StoredValue(keys_.next_slot()));
     keys_.Consume(1);
-    const Target target = resuming && key_.view() == keys_.target_key() ? target_ : Target::kNearEnd;
+    const Target target =
+        resuming && key_.view() == keys_.target_key() ? target_ : Target::kNearEnd;
     has_byte_ids() ? SeekByteId(target) : SeekInteger(target);
     return in_key_ = true;
   }

@@ -5,8 +5,9 @@
 //   return rows.status();
 //
 // All have Next(), Skip(count) and status(). The accessors need a Next() that returned true. A key
-// or id is valid until the cursor moves; a value, as long as one from Get. After a write in the same
-// transaction, a cursor continues from its last item, so erasing while iterating skips nothing.
+// or id is valid until the cursor moves; a value, as long as one from Get. After a write in the
+// same transaction, a cursor continues from its last item, so erasing while iterating skips
+// nothing.
 //
 // Seek repositions a cursor, either way, within its range: the following Next() moves to the
 // target or, if that is absent, to the first item beyond it in the cursor's direction.

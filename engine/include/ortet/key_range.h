@@ -24,8 +24,7 @@ struct KeyRange {
   static KeyRange Prefix(std::string_view prefix);
 
   // The tuple keys whose leading columns are these encoded ones. Prefix would be wrong: the bytes
-  // of
-  // ("a") are a prefix of those of ("a\0b").
+  // of ("a") are a prefix of those of ("a\0b").
   static KeyRange TuplePrefix(std::string_view columns) {
     return {std::string(columns), std::string(columns) + '\xFF'};
   }
