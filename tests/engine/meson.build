@@ -1,0 +1,34 @@
+# The model and the operation generator, which need no test framework.
+model_dep = declare_dependency(
+  link_with: static_library(
+    'model',
+    'model.cc',
+    'random_data.cc',
+    'random_reads.cc',
+    'random_writes.cc',
+    dependencies: ortet_dep,
+    override_options: test_build_options,
+  ),
+  dependencies: ortet_dep,
+)
+
+fixture_dep = declare_dependency(
+  link_with: static_library(
+    'fixture',
+    'fixture.cc',
+    dependencies: [ortet_dep, gtest],
+    override_options: test_build_options,
+  ),
+  dependencies: [model_dep, gtest],
+)
+
+test(
+  'engine',
+  executable(
+    'engine_test',
+    'model_test.cc',
+    dependencies: fixture_dep,
+    override_options: test_build_options,
+  ),
+  timeout: 300,
+)

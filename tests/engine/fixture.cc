@@ -1,0 +1,27 @@
+#include "tests/engine/fixture.h"
+
+#include <cstdlib>
+#include <system_error>
+
+namespace ortet::test {
+
+TemporaryDirectory::TemporaryDirectory() {
+  std::string name = std::filesystem::temp_directory_path() / "ortet-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), name);
+  path_ = name;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+void ExpectSound(const Database& database) { Must(database.Stats()); }
+
+Database& DatabaseTest::db() {
+  if (!db_) db_ = Must(Database::Open(path(), options_));
+  return *db_;
+}
+
+}  // namespace ortet::test

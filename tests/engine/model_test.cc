@@ -1,0 +1,83 @@
+// Random operations against plain containers. ORTET_MODEL_SEEDS=N runs N seeds of each test.
+#include <cstdlib>
+#include <deque>
+
+#include "tests/engine/fixture.h"
+#include "tests/engine/random_reads.h"
+#include "tests/engine/random_writes.h"
+
+namespace ortet::test {
+namespace {
+
+uint64_t SeedCount() {
+  const char* const count = std::getenv("ORTET_MODEL_SEEDS");
+  return count != nullptr ? std::stoull(count) : 2;
+}
+
+class ModelTest : public DatabaseTest, public testing::WithParamInterface<uint64_t> {
+ protected:
+  void Run(const DataProfile& profile, int transactions, uint64_t most_writes) {
+    RandomData data(GetParam(), profile);
+    for (int i = 0; i < transactions; ++i) {
+      SCOPED_TRACE(i);
+      Transact(data, 1 + data.Skewed(most_writes));
+      if (data.Percent(10)) snapshots_.emplace_back(BeginRead(), model_);
+      if (!snapshots_.empty() && data.Percent(10)) ReleaseOldestSnapshot(data);
+      if (data.Percent(5)) Close();
+      if (data.Percent(5)) ExpectSound(db());
+      ReadAtRandom(data, BeginRead(), model_);
+    }
+    while (!snapshots_.empty()) ReleaseOldestSnapshot(data);
+    Close();
+    EXPECT_EQ(Difference(model_, ReadModel(BeginRead())), "");
+  }
+
+ private:
+  void Transact(RandomData& data, uint64_t writes) {
+    const std::optional<Model> before_abort =
+        data.Percent(10) ? std::optional(model_) : std::nullopt;
+    WriteTxn txn = BeginWrite();
+    WriteAtRandom(data, txn, model_, writes);
+    if (data.Percent(30)) ScanWhileWriting(data, txn, model_);
+    if (data.Percent(30)) ReadAtRandom(data, txn, model_);
+    if (data.Percent(5)) {
+      EXPECT_EQ(Difference(model_, ReadModel(txn)), "");
+    }
+    if (before_abort) {
+      model_ = *before_abort;
+    } else {
+      Must(txn.Commit());
+    }
+  }
+
+  void ReleaseOldestSnapshot(RandomData& data) {
+    const auto& [snapshot, model] = snapshots_.front();
+    EXPECT_EQ(Difference(model, ReadModel(snapshot)), "");
+    ReadAtRandom(data, snapshot, model);
+    snapshots_.pop_front();
+  }
+
+  Model model_;
+  std::deque<std::pair<ReadTxn, Model>> snapshots_;
+};
+
+TEST_P(ModelTest, SmallTransactionsAgreeWithTheModel) { Run({}, 300, 20); }
+
+TEST_P(ModelTest, DeepTreesAndBloatedSetsAgreeWithTheModel) {
+  options_.durability = Durability::kDeferred;
+  Run({.keys = 20'000, .longest_run = 3000, .long_key_percent = 1}, 30, 200);
+}
+
+TEST_P(ModelTest, LongKeysAgreeWithTheModel) {
+  Run({.keys = 3000, .longest_run = 400, .long_key_percent = 80}, 30, 150);
+}
+
+TEST_P(ModelTest, TransactionsThatSpillAgreeWithTheModel) {
+  options_.memory_budget = 64 << 10;
+  Run({.keys = 4000, .longest_run = 500}, 30, 300);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, ModelTest, testing::Range<uint64_t>(0, SeedCount()));
+
+}  // namespace
+}  // namespace ortet::test
