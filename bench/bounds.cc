@@ -87,7 +87,7 @@ Sample FlushBlocks(const Trial& trial) {
 
 }  // namespace
 
-Suite ReferenceSuite() {
+Suite BoundSuite() {
   const auto touch_probes = [](const Trial& trial) { return TouchValues(trial, trial.Probes()); };
   return {
       {"get", touch_probes},

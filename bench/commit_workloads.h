@@ -44,6 +44,23 @@ Sample Commits(const Trial& trial, size_t rows_each, bool deferred) {
 }
 
 template <typename Store>
+Sample LargeCommits(const Trial& trial) {
+  const KeyList& keys = trial.data.Absent(trial.operations);
+  Values values(size_t{1} << 20);
+  return ChangeTable<Store>(
+      trial, TableOptions(trial),
+      [&](auto& db) {
+        return TimeOnce(keys.size(), [&] {
+          for (size_t i = 0; i < keys.size(); ++i) CommitRows(db.session, keys, i, 1, values);
+        });
+      },
+      [&](auto& session) {
+        VerifyWritten(session, keys, values);
+        EraseEach(session, keys);
+      });
+}
+
+template <typename Store>
 Sample ConcurrentCommits(const Trial& trial) {
   constexpr size_t kThreads = 8;
   const KeyList& keys = trial.Probes();
@@ -133,6 +150,7 @@ void AddCommitWorkloads(Suite& suite) {
   suite["commit_1"] = [](const Trial& trial) { return Commits<Store>(trial, 1, false); };
   suite["commit_100"] = [](const Trial& trial) { return Commits<Store>(trial, 100, false); };
   suite["commit_deferred"] = [](const Trial& trial) { return Commits<Store>(trial, 1, true); };
+  suite["commit_large"] = LargeCommits<Store>;
   suite["commit_threads"] = ConcurrentCommits<Store>;
   suite["ycsb_a"] = [](const Trial& trial) { return Ycsb<Store>(trial, {50, false}); };
   suite["ycsb_b"] = [](const Trial& trial) { return Ycsb<Store>(trial, {5, false}); };

@@ -3,14 +3,19 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <iterator>
 #include <system_error>
 
+#include "absl/strings/str_cat.h"
 #include "bench/check.h"
 
 namespace ortet::bench {
@@ -23,6 +28,12 @@ void CheckErrorNumber(int error, const std::string& subject) {
 }
 
 void CheckCall(bool ok, const std::string& subject) { CheckErrorNumber(ok ? 0 : errno, subject); }
+
+bool Succeeds(pid_t child) {
+  int status;
+  CheckCall(waitpid(child, &status, 0) == child, "waitpid");
+  return status == 0;
+}
 
 }  // namespace
 
@@ -44,6 +55,10 @@ ScratchDirectory::ScratchDirectory(const fs::path& parent) {
 ScratchDirectory::~ScratchDirectory() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  // The next flush would otherwise pay for the removal.
+  const int parent = open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  fsync(parent);
+  close(parent);
 }
 
 uint64_t DirectoryBytes(const fs::path& directory) {
@@ -71,6 +86,34 @@ bool IsInMemory(const fs::path& directory) {
   return info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC;
 }
 
+std::string ReadFile(const fs::path& path) {
+  std::ifstream file(path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+uint64_t BytesReadFromDisk() {
+  uint64_t sectors = 0;
+  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage;
+    CheckCall(getrusage(who, &usage) == 0, "getrusage");
+    sectors += usage.ru_inblock;
+  }
+  return sectors * 512;
+}
+
+void RunInChild(const std::function<void()>& body) {
+  const pid_t child = fork();
+  CheckCall(child >= 0, "fork");
+  if (child > 0) return Require(Succeeds(child), "a child process failed");
+  try {
+    body();
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    _exit(1);
+  }
+  _exit(0);
+}
+
 void RunProgram(std::vector<std::string> arguments, const fs::path& output) {
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
@@ -78,17 +121,17 @@ void RunProgram(std::vector<std::string> arguments, const fs::path& output) {
   argv.push_back(nullptr);
 
   const File file(output, O_WRONLY | O_CREAT | O_TRUNC);
+  const fs::path messages = fs::path(output) += ".messages";
+  const File messages_file(messages, O_WRONLY | O_CREAT | O_TRUNC);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, file.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, messages_file.descriptor(), STDERR_FILENO);
   pid_t child;
   const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   CheckErrorNumber(error, arguments[0]);
-
-  int status;
-  CheckCall(waitpid(child, &status, 0) == child, "waitpid");
-  if (status != 0) Fail(arguments[0] + " failed");
+  if (!Succeeds(child)) Fail(absl::StrCat(arguments[0], " failed: ", ReadFile(messages)));
 }
 
 }  // namespace ortet::bench

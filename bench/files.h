@@ -1,8 +1,9 @@
-// The benchmark's own use of files and of other programs.
+// The benchmark's own use of files and of other processes.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,14 @@ void EvictDirectory(const std::filesystem::path& directory);
 
 // Whether flushes here cost nothing, as on tmpfs.
 bool IsInMemory(const std::filesystem::path& directory);
+
+std::string ReadFile(const std::filesystem::path& path);
+
+// By this process and by its children that have ended.
+uint64_t BytesReadFromDisk();
+
+// Runs `body` in a child process, which then exits and destroys nothing.
+void RunInChild(const std::function<void()>& body);
 
 // Runs a program with its standard output in a file, and fails unless it exits with 0.
 void RunProgram(std::vector<std::string> arguments, const std::filesystem::path& output);

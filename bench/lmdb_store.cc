@@ -130,7 +130,7 @@ class LmdbStore {
     Check(mdb_env_set_mapsize(env, size_t{64} << 30));
     Check(mdb_env_set_maxdbs(env, 1 + options.small_tables));
     const unsigned flags =
-        MDB_NOTLS | (options.deferred ? MDB_NOSYNC : 0) | (options.cold ? MDB_NORDAHEAD : 0);
+        MDB_NOTLS | (options.deferred ? MDB_NOSYNC : 0) | (options.read_ahead ? 0 : MDB_NORDAHEAD);
     Check(mdb_env_open(env, directory.c_str(), flags, 0600));
 
     Transaction txn = Begin(exists ? MDB_RDONLY : 0);
@@ -161,6 +161,10 @@ class LmdbStore {
   static std::vector<std::string> LoadCommand(const fs::path& directory, const fs::path& text,
                                               std::string_view) {
     return {"mdb_load", "-s", "rows", "-f", text, directory};
+  }
+
+  static std::vector<std::string> StatCommand(const fs::path& directory) {
+    return {"mdb_stat", "-a", directory};
   }
 
  private:

@@ -1,5 +1,6 @@
 ortet_bench = executable(
   'ortet_bench',
+  'baselines.cc',
   'bounds.cc',
   'dataset.cc',
   'files.cc',

@@ -20,7 +20,8 @@ using List = std::vector<std::string>;
 
 ABSL_FLAG(std::string, size, "quick",
           "smoke (2,000 rows), quick (100,000), full (up to 5 million) or scale (5 to 50 million)");
-ABSL_FLAG(List, engines, List({"ortet", "lmdb", "rocksdb", "sqlite"}), "the engines to run");
+ABSL_FLAG(List, engines, {},
+          "any of ortet, lmdb, rocksdb, sqlite; by default the last two run where the plan says");
 ABSL_FLAG(List, workloads, {}, "only these workloads; --list shows them");
 ABSL_FLAG(List, shapes, {},
           "keys: dense, sparse (the default), random, url, words, tuple, long, very_long");
@@ -79,13 +80,28 @@ std::vector<Case> CrossProduct(Size size) {
   std::vector<Case> plan;
   for (const DataSpec& data : ChosenData(size)) {
     for (const Workload& workload : AllWorkloads()) {
-      if (workload.needs_integers && !IsInteger(data.shape)) continue;
+      if (workload.fits && !workload.fits(data.shape)) continue;
       for (const std::string& access : ListOr(FLAGS_access, "uniform")) {
         plan.push_back(MakeCase(size, workload, data, Named<Access>(kAccessNames, access)));
       }
     }
   }
   return plan;
+}
+
+void Adjust(Case& test) {
+  test.data.sorted_load |= absl::GetFlag(FLAGS_sorted_load);
+  if (const size_t count = absl::GetFlag(FLAGS_operations)) test.operations = count;
+  if (const List engines = absl::GetFlag(FLAGS_engines); !engines.empty()) {
+    std::ranges::fill(std::span(test.samples).first(kReference), 0);
+    for (const std::string& name : engines) {
+      test.samples[Named<Contender>(std::span(kContenderNames).first(kReference), name)] =
+          test.samples[kReference];
+    }
+  }
+  if (const size_t count = absl::GetFlag(FLAGS_repetitions)) {
+    std::ranges::replace_if(test.samples, [](size_t samples) { return samples > 0; }, count);
+  }
 }
 
 std::vector<Case> ChosenPlan() {
@@ -102,21 +118,13 @@ std::vector<Case> ChosenPlan() {
   });
   Require(!plan.empty(), "these workloads do not run on this data; choose it with --shapes");
 
-  for (Case& test : plan) {
-    test.data.sorted_load |= absl::GetFlag(FLAGS_sorted_load);
-    if (const size_t count = absl::GetFlag(FLAGS_repetitions)) test.repetitions = count;
-    if (const size_t count = absl::GetFlag(FLAGS_operations)) test.operations = count;
-  }
+  for (Case& test : plan) Adjust(test);
   return plan;
 }
 
 RunOptions ChosenOptions() {
-  RunOptions options = {.engines = {},
-                        .directory = std::filesystem::absolute(absl::GetFlag(FLAGS_directory)),
+  RunOptions options = {.directory = std::filesystem::absolute(absl::GetFlag(FLAGS_directory)),
                         .min_seconds = absl::GetFlag(FLAGS_min_time)};
-  for (const std::string& name : absl::GetFlag(FLAGS_engines)) {
-    options.engines.push_back(Named<Contender>(std::span(kContenderNames).first(kReference), name));
-  }
   if (IsInMemory(options.directory)) {
     std::cerr << options.directory << " is in memory, so writes and cold reads mean nothing\n";
   }
@@ -125,7 +133,7 @@ RunOptions ChosenOptions() {
 
 void ListWorkloads() {
   for (const Workload& workload : AllWorkloads()) {
-    absl::PrintF("%-22s%s\n", std::string(workload.name), std::string(workload.description));
+    absl::PrintF("%-25s%s\n", std::string(workload.name), std::string(workload.description));
   }
 }
 

@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "bench/ortet_status.h"
+#include "absl/strings/escaping.h"
+#include "bench/ortet_common.h"
 #include "bench/suite.h"
 #include "ortet/ortet.h"
 
@@ -12,10 +13,6 @@ namespace ortet::bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kName = "rows";
-
-fs::path FileIn(const fs::path& directory) { return directory / "data.ortet"; }
 
 // The command of the same build.
 fs::path OrtetCommand() {
@@ -28,7 +25,7 @@ class OrtetStore {
 
   OrtetStore(const fs::path& directory, const StoreOptions& options)
       : db_(Must(Database::Open(
-            FileIn(directory),
+            OrtetFile(directory),
             options.deferred ? Options{.durability = Durability::kDeferred} : Options{}))),
         is_index_(options.index) {
     for (size_t i = 0; i < options.small_tables; ++i) small_tables_.push_back(SmallTableName(i));
@@ -36,19 +33,28 @@ class OrtetStore {
 
   void Settle() {}
   void Compact() { Check(db_.Compact()); }
-  void Backup(const fs::path& directory) { Check(db_.Backup(FileIn(directory))); }
+  void Backup(const fs::path& directory) { Check(db_.Backup(OrtetFile(directory))); }
 
   static std::vector<std::string> DumpCommand(const fs::path& directory, std::string_view format) {
-    return {OrtetCommand(), "dump", FileIn(directory), "--format", std::string(format)};
+    return {OrtetCommand(), "dump", OrtetFile(directory), "--format", std::string(format)};
   }
 
   static std::vector<std::string> LoadCommand(const fs::path& directory, const fs::path& text,
                                               std::string_view format) {
-    return {OrtetCommand(), "load", FileIn(directory), text, "--format", std::string(format)};
+    return {OrtetCommand(), "load", OrtetFile(directory), text, "--format", std::string(format)};
   }
 
   static std::vector<std::string> CheckCommand(const fs::path& directory) {
-    return {OrtetCommand(), "check", FileIn(directory)};
+    return {OrtetCommand(), "check", OrtetFile(directory)};
+  }
+
+  static std::vector<std::string> StatCommand(const fs::path& directory) {
+    return {OrtetCommand(), "stat", OrtetFile(directory), "--json"};
+  }
+
+  static std::vector<std::string> GetCommand(const fs::path& directory, std::string_view key) {
+    return {OrtetCommand(), "get",   OrtetFile(directory),
+            kTableName,     "--hex", absl::BytesToHexString({key.data(), key.size()})};
   }
 
  private:
@@ -64,9 +70,9 @@ class OrtetStore::Session {
   void BeginRead(Calls) {
     reader_.emplace(Must(store_.db_.BeginRead()));
     if (store_.is_index_) {
-      index_ = Must(reader_->OpenIndex(kName));
+      index_ = Must(reader_->OpenIndex(kTableName));
     } else {
-      table_ = Must(reader_->OpenTable(kName));
+      table_ = Must(reader_->OpenTable(kTableName));
     }
   }
 
@@ -129,9 +135,9 @@ class OrtetStore::Session {
   void BeginWrite() {
     writer_.emplace(Must(store_.db_.BeginWrite()));
     if (store_.is_index_) {
-      write_index_ = Must(writer_->OpenIndex(kName));
+      write_index_ = Must(writer_->OpenIndex(kTableName));
     } else {
-      write_table_ = Must(writer_->OpenTable(kName));
+      write_table_ = Must(writer_->OpenTable(kTableName));
     }
   }
 
@@ -159,7 +165,7 @@ class OrtetStore::Session {
 
   void PutAndCommit(std::string_view key, std::string_view value) {
     Check(store_.db_.Write([&](WriteTxn& txn) {
-      auto table = txn.OpenTable(kName);
+      auto table = txn.OpenTable(kTableName);
       return table.ok() ? table->Put(key, value) : table.status();
     }));
   }

@@ -17,63 +17,75 @@ constexpr size_t kHugeValue = size_t{4} << 20;
 struct Group {
   DataSpec data;
 
-  // Names, each with any of these endings: "/z" for Zipfian access, "/1" for a single sample of
-  // what takes many seconds.
+  // Names, each with any of these endings, in this order: "/z" for Zipfian access; "/1" for a
+  // single sample of what takes many seconds; "+" to run RocksDB and SQLite too, or "+1" for one
+  // sample of each. Those two run wherever one of them comes near LMDB, and in each other workload
+  // once.
   const char* workloads;
 };
 
 const Group kQuickPlan[] = {
     {{kDense, 8, 100'000},
-     "insert append get scan add_ids add_ids_random read_ids read_id_batches"},
+     "insert append get scan add_ids+1 add_ids_random read_ids+1 read_id_batches intersect_dense+1 "
+     "intersect_skewed+1"},
     {{kSparse, 8, 100'000},
-     "insert get get/z get_absent get_many begin_get seek scan scan_backward two_readers open "
-     "first_gets first_gets_cold overwrite erase commit_1 commit_100 commit_threads "
-     "commit_deferred reader_beside_writer add_ids_random read_ids"},
+     "insert+ append+ get+1 get/z get_absent+1 get_many+1 begin_get+1 seek+1 scan+1 "
+     "scan_backward+1 "
+     "two_readers+1 open+1 first_gets+1 first_gets_cold+ overwrite+1 erase+1 commit_1+ commit_100+ "
+     "commit_threads+ commit_deferred+ reader_beside_writer+1 open_after_crash+1 add_ids_random "
+     "read_ids insert_duplicates"},
     {{kRandom, 150, 100'000},
-     "insert append get get_many seek scan backup overwrite/z erase ycsb_a/z ycsb_b/z ycsb_e/z"},
+     "insert+1 append+1 get get_many seek scan backup overwrite/z erase ycsb_a/z+ ycsb_b/z+ "
+     "ycsb_e/z+"},
     {{kUrl, 8, 100'000},
      "insert append get get/z get_absent get_many seek scan scan_backward count_range dump load "
-     "check overwrite erase erase_range compact"},
+     "check stat command_get overwrite erase erase_range compact"},
     {{kWords, 8, 100'000}, "insert get get_absent scan"},
     {{kTuple, 8, 100'000}, "insert get seek"},
     {{kSparse, 4096, 5000}, "insert get scan"},
+    {{kDense, 4096, 2000, true}, "fragmented_commit_1 fragmented_commit_large"},
     {{kLong, 8, 10'000}, "insert get"},
-    {{kVeryLong, 8, 2000}, "insert get"},
+    {{kVeryLong, 8, 2000}, "insert+ get+"},
     {{kSparse, kHugeValue, 8}, "insert get"},
     {{kSparse, 8, 10'000}, "small_tables_insert small_tables_get"},
 };
 
 const Group kFullPlan[] = {
     {{kSparse, 8, 5 * kMillion},
-     "insert/1 append get get/z get_absent get_many begin_get seek scan scan_backward two_readers "
-     "open first_gets first_gets_cold overwrite erase"},
+     "insert+1 append+1 get+1 get/z get_absent+1 get_many+1 begin_get seek+1 scan+1 scan_backward "
+     "two_readers open first_gets first_gets_cold+1 overwrite+1 erase+1 open_after_crash"},
     {{kDense, 8, 5 * kMillion}, "insert/1 get scan"},
     {{kRandom, 150, 5 * kMillion}, "insert/1 get get_many scan"},
     {{kUrl, 8, 5 * kMillion}, "insert/1 get get/z get_absent get_many seek scan scan_backward"},
     {{kWords, 8, 5 * kMillion}, "insert/1 get"},
     {{kTuple, 8, 5 * kMillion}, "insert/1 get seek"},
-    {{kSparse, 8, 2 * kMillion}, "insert get count_range erase_range compact"},
+    {{kSparse, 8, 2 * kMillion}, "insert get count_range+1 erase_range+1 compact+1"},
     {{kRandom, 8, 2 * kMillion}, "insert get"},
     {{kUrl, 8, 2 * kMillion},
-     "insert append get backup dump load/1 dump_lmdb/1 load_lmdb/1 check overwrite/z erase"},
+     "insert append get backup dump load/1 dump_lmdb/1 load_lmdb/1 check stat command_get "
+     "overwrite/z erase"},
     {{kSparse, 8, kMillion},
-     "commit_1 commit_100 commit_threads commit_deferred reader_beside_writer add_ids_random "
-     "read_ids"},
-    {{kRandom, 150, kMillion}, "append ycsb_a/z ycsb_b/z ycsb_e/z"},
-    {{kDense, 8, 4 * kMillion}, "add_ids add_ids_random/1 read_ids read_id_batches"},
-    {{kSparse, 4096, 50'000}, "insert get scan"},
-    {{kLong, 8, 100'000}, "insert get"},
-    {{kVeryLong, 8, 20'000}, "insert get"},
-    {{kSparse, kHugeValue, 64}, "insert get"},
+     "commit_1+ commit_100+ commit_threads+ commit_deferred+ reader_beside_writer "
+     "open_after_crash+ "
+     "add_ids_random read_ids insert_duplicates"},
+    {{kRandom, 150, kMillion}, "insert+1 append+1 ycsb_a/z+ ycsb_b/z+ ycsb_e/z+"},
+    {{kDense, 8, 4 * kMillion}, "add_ids add_ids_random read_ids read_id_batches"},
+    {{kDense, 8, 2 * kMillion}, "intersect_dense+ intersect_skewed+"},
+    {{kSparse, 4096, 50'000}, "insert+1 get scan commit_large"},
+    {{kLong, 8, 100'000}, "insert get dump load"},
+    {{kVeryLong, 8, 20'000}, "insert+ get+"},
+    {{kSparse, kHugeValue, 32}, "insert get dump/1 load/1"},
     {{kSparse, 8, 50'000}, "small_tables_insert small_tables_get"},
 };
 
 // A random load of this many rows would take LMDB far longer than all that is measured.
-constexpr char kScaleWorkloads[] = "append/1 get get_many seek scan insert_more";
+constexpr char kScaleWorkloads[] = "append/1 get get_many seek scan insert_more open_after_crash";
 const Group kScalePlan[] = {
     {{kSparse, 8, 5 * kMillion, true}, kScaleWorkloads},
-    {{kSparse, 8, 15 * kMillion, true}, kScaleWorkloads},
     {{kSparse, 8, 50 * kMillion, true}, kScaleWorkloads},
+    // A million fragments remain when the commits have taken some.
+    {{kDense, 4096, 1'100'000, true},
+     "fragmented_commit_1 fragmented_commit_100 fragmented_commit_large"},
 };
 
 // The smoke size is the quick one, this many times smaller.
@@ -89,6 +101,17 @@ std::string Abbreviate(size_t number, size_t base, const std::array<const char*,
   size_t unit = 0;
   for (; unit + 1 < units.size() && number % base == 0; ++unit) number /= base;
   return absl::StrCat(number, units[unit]);
+}
+
+Case ParseCase(Size size, absl::string_view name, const DataSpec& data) {
+  const bool others_once = absl::ConsumeSuffix(&name, "+1");
+  const bool others = absl::ConsumeSuffix(&name, "+");
+  const bool once = absl::ConsumeSuffix(&name, "/1");
+  const Access access = absl::ConsumeSuffix(&name, "/z") ? Access::kZipfian : Access::kUniform;
+  Case test = MakeCase(size, FindWorkload(std::string(name)), data, access);
+  if (once) test.samples.fill(1);
+  test.samples[kRocksDb] = test.samples[kSqlite] = others ? test.samples[kLmdb] : others_once;
+  return test;
 }
 
 }  // namespace
@@ -120,7 +143,9 @@ Case MakeCase(Size size, const Workload& workload, const DataSpec& data, Access 
       RowsThatFit(operations, data.shape, data.value_size) < operations) {
     operations = 2 * data.rows;
   }
-  return {&workload, data, access, std::max<size_t>(operations, 1), size == Size::kSmoke ? 1U : 3U};
+  const size_t samples = size == Size::kSmoke ? 1 : 3;
+  return {
+      &workload, data, access, std::max<size_t>(operations, 1), {samples, samples, 0, 0, samples}};
 }
 
 std::vector<Case> StandardPlan(Size size) {
@@ -129,10 +154,7 @@ std::vector<Case> StandardPlan(Size size) {
     DataSpec data = group.data;
     if (size == Size::kSmoke) data.rows = std::max<size_t>(data.rows / kSmokeDivisor, 2);
     for (absl::string_view name : absl::StrSplit(group.workloads, ' ')) {
-      const bool once = absl::ConsumeSuffix(&name, "/1");
-      const Access access = absl::ConsumeSuffix(&name, "/z") ? Access::kZipfian : Access::kUniform;
-      plan.push_back(MakeCase(size, FindWorkload(std::string(name)), data, access));
-      if (once) plan.back().repetitions = 1;
+      plan.push_back(ParseCase(size, name, data));
     }
   }
   return plan;

@@ -15,14 +15,20 @@ enum class Size { kSmoke, kQuick, kFull, kScale };
 
 inline constexpr std::array<std::string_view, 4> kSizeNames = {"smoke", "quick", "full", "scale"};
 
+// Indexes into arrays. All but the last are engines.
+enum Contender : size_t { kOrtet, kLmdb, kRocksDb, kSqlite, kReference, kContenders };
+
+inline constexpr std::array<std::string_view, kContenders> kContenderNames = {
+    "ortet", "lmdb", "rocksdb", "sqlite", "reference"};
+
 struct Case {
   const Workload* workload;
   DataSpec data;
   Access access = Access::kUniform;
   size_t operations = 0;
-  size_t repetitions = 0;
+  std::array<size_t, kContenders> samples = {};
 
-  // Such as "url, 8 B, 100k rows, zipfian".
+  // Such as "url, 8 B, 100k, Zipfian".
   std::string DescribeData() const;
 };
 

@@ -141,40 +141,6 @@ Sample TwoReaders(const Trial& trial) {
           samples[0].operations + samples[1].operations};
 }
 
-// Closing is not timed.
-template <typename Store>
-Sample Open(const Trial& trial) {
-  const std::filesystem::path directory = ClosedTable<Store>(trial);
-  Sample sample = {.operations = static_cast<double>(trial.operations)};
-  for (size_t i = 0; i < trial.operations; ++i) {
-    const Stopwatch watch;
-    Opened<Store> db(directory, TableOptions(trial));
-    InRead(db.session, Calls::kOne, [] {});
-    sample.seconds += watch.seconds();
-  }
-  return sample;
-}
-
-// Opening is timed with the gets.
-template <typename Store, bool kCold>
-Sample FirstGets(const Trial& trial) {
-  const KeyList& keys = trial.Probes();
-  StoreOptions options = TableOptions(trial);
-  options.cold = kCold;
-  const std::filesystem::path directory = ClosedTable<Store>(trial);
-  if (kCold) {
-    EvictDirectory(directory);
-  } else {
-    VerifyDirectory<Store>(trial, directory);
-  }
-  const Stopwatch watch;
-  Opened<Store> db(directory, options);
-  const Digest digest = GetEach(db.session, keys, keys.size());
-  const double seconds = watch.seconds();
-  Require(digest == trial.data.ValueDigest(keys), "a get gave a wrong value");
-  return {seconds, static_cast<double>(keys.size())};
-}
-
 template <typename Store>
 void AddReadWorkloads(Suite& suite) {
   suite["get"] = Get<Store>;
@@ -186,9 +152,6 @@ void AddReadWorkloads(Suite& suite) {
   suite["scan_backward"] = Scan<Store, true>;
   suite["count_range"] = CountRange<Store>;
   suite["two_readers"] = TwoReaders<Store>;
-  suite["open"] = Open<Store>;
-  suite["first_gets"] = FirstGets<Store, false>;
-  suite["first_gets_cold"] = FirstGets<Store, true>;
 }
 
 }  // namespace ortet::bench

@@ -28,18 +28,20 @@ std::string ThreeDigits(double number) {
 }
 
 std::string Quantity(double number, Unit unit) {
-  if (unit == Unit::kBytes) return ThreeDigits(number) + " B";
-  constexpr std::array kUnits = {" ns", " µs", " ms", " s"};
+  const auto units = unit == Unit::kBytes ? std::array{" B", " kB", " MB", " GB"}
+                                          : std::array{" ns", " µs", " ms", " s"};
   size_t scale = 0;
-  for (; number >= 1000 && scale + 1 < kUnits.size(); ++scale) number /= 1000;
-  return ThreeDigits(number) + kUnits[scale];
+  for (; number >= 1000 && scale + 1 < units.size(); ++scale) number /= 1000;
+  return ThreeDigits(number) + units[scale];
 }
 
 // The spread is half of the samples' range.
 std::string Cell(const std::vector<double>& samples, Unit unit) {
   const double median = Median(samples);
   const auto [least, most] = std::ranges::minmax(samples);
-  if (least == most) return Quantity(median, unit);
+  if (samples.size() == 1 || (unit == Unit::kBytes && most <= 1.01 * least)) {
+    return Quantity(median, unit);
+  }
   return absl::StrFormat("%s ±%.0f%%", Quantity(median, unit), 50 * (most - least) / median);
 }
 
@@ -49,7 +51,7 @@ const char* ReferenceNote(Reference reference) {
 }
 
 std::string Speedup(const Medians& medians, Contender peer) {
-  if (!medians[kOrtet] || !medians[peer]) return "";
+  if (medians[kOrtet].value_or(0) == 0 || !medians[peer]) return "";
   return ThreeDigits(*medians[peer] / *medians[kOrtet]) + "x";
 }
 
@@ -67,6 +69,11 @@ struct Goal {
   std::string text;
   std::optional<double> limit;  // For Ortet's figure, if what it depends on was measured.
 };
+
+// Long keys and huge values are timed without a target.
+bool Applies(const Target& target, const DataSpec& data) {
+  return data.rows >= target.least_rows && data.shape < Shape::kLong && data.value_size <= 4096;
+}
 
 Goal GoalOf(const Figure& figure, const Medians& medians) {
   const double value = figure.target.value;
@@ -92,8 +99,7 @@ std::string Verdict(const Goal& goal, const Medians& medians, Reference referenc
   if (!goal.limit || !medians[kOrtet]) return "";
   const double ortet = *medians[kOrtet];
   if (ortet <= *goal.limit) return "met";
-  const bool bandwidth = reference == Reference::kMemory || reference == Reference::kDisk;
-  if (bandwidth && medians[kReference] && ortet <= kNearBound * *medians[kReference]) {
+  if (IsBandwidth(reference) && medians[kReference] && ortet <= kNearBound * *medians[kReference]) {
     return absl::StrCat("at the bound (", ThreeDigits(ortet / *medians[kReference]), "x)");
   }
   return absl::StrFormat("**%.0f%% over**", 100 * (ortet / *goal.limit - 1));
@@ -116,7 +122,7 @@ std::string Line(const Case& test, const CaseResults& results, const Figure& fig
     cells.push_back(Cell(samples, figure.unit));
     if (i == kReference) cells.back() += ReferenceNote(test.workload->reference);
   }
-  const Goal goal = GoalOf(figure, medians);
+  const Goal goal = Applies(figure.target, test.data) ? GoalOf(figure, medians) : Goal{};
   cells.insert(cells.end(), {Speedup(medians, kLmdb), SpeedupOverBestPeer(medians), goal.text,
                              Verdict(goal, medians, test.workload->reference)});
   return absl::StrCat("| ", absl::StrJoin(cells, " | "), " |\n");

@@ -3,18 +3,11 @@
 
 #include <array>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "bench/plan.h"
 
 namespace ortet::bench {
-
-// Indexes into the arrays below. All but the last are engines.
-enum Contender : size_t { kOrtet, kLmdb, kRocksDb, kSqlite, kReference, kContenders };
-
-inline constexpr std::array<std::string_view, kContenders> kContenderNames = {
-    "ortet", "lmdb", "rocksdb", "sqlite", "reference"};
 
 // One contender's samples of one case.
 struct Measurements {

@@ -7,17 +7,24 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "bench/report.h"
 #include "bench/trial.h"
 #include "benchmark/benchmark.h"
 
 namespace ortet::bench {
 namespace {
 
-// With 8-byte values the search is the cost, and the bandwidth bounds nothing.
-bool WantsReference(const Case& test) {
-  const Reference reference = test.workload->reference;
-  const bool bandwidth = reference == Reference::kMemory || reference == Reference::kDisk;
-  return bandwidth ? test.data.value_size > 8 : reference != Reference::kNone;
+bool TakesPart(const Case& test, Contender contender) {
+  if (contender == kLmdb) return test.data.shape != Shape::kVeryLong;  // Past its limit.
+  if (contender != kReference) return true;
+  // With 8-byte values the search is the cost, and the bandwidth bounds nothing.
+  return !IsBandwidth(test.workload->reference) || test.data.value_size > 8;
+}
+
+std::array<Suite, kContenders> AllSuites() {
+  std::array suites = {OrtetSuite(), LmdbSuite(), RocksDbSuite(), SqliteSuite(), BoundSuite()};
+  AddBaselineWorkloads(suites[kOrtet], suites[kReference]);
+  return suites;
 }
 
 // Each sample is a benchmark of its own, so that engines take turns within a case.
@@ -26,22 +33,20 @@ class Runner : public benchmark::BenchmarkReporter {
   explicit Runner(const RunOptions& options) : options_(options) {}
 
   void Register(const Case& test) {
-    std::vector<Contender> contenders = options_.engines;
-    if (WantsReference(test)) contenders.push_back(kReference);
-    std::erase_if(contenders, [&](Contender contender) {
-      const bool key_too_long = contender == kLmdb && test.data.shape == Shape::kVeryLong;
-      return key_too_long || !suites_[contender].contains(test.workload->name);
-    });
-    if (contenders.empty()) return;
-    for (size_t repetition = 0; repetition < test.repetitions; ++repetition) {
+    std::array contenders = {kOrtet, kLmdb, kRocksDb, kSqlite, kReference};
+    for (size_t repetition = 0; repetition < std::ranges::max(test.samples); ++repetition) {
       for (const Contender contender : contenders) {
+        if (repetition >= test.samples[contender] || !TakesPart(test, contender) ||
+            !suites_[contender].contains(test.workload->name)) {
+          continue;
+        }
         benchmark::RegisterBenchmark(
             absl::StrCat(Name(test, contender), "/", repetition).c_str(),
             [this, &test, contender](benchmark::State& state) { Measure(test, contender, state); })
             ->Iterations(1)
             ->UseManualTime();
       }
-      std::ranges::rotate(contenders, contenders.begin() + 1);  // Nobody is always first.
+      std::ranges::reverse(contenders);  // Nobody is always first.
     }
   }
 
@@ -106,8 +111,7 @@ class Runner : public benchmark::BenchmarkReporter {
   }
 
   const RunOptions& options_;
-  const std::array<Suite, kContenders> suites_ = {OrtetSuite(), LmdbSuite(), RocksDbSuite(),
-                                                  SqliteSuite(), ReferenceSuite()};
+  const std::array<Suite, kContenders> suites_ = AllSuites();
   std::optional<Fixture> fixture_;
   const Case* current_ = nullptr;
   CaseResults results_;

@@ -5,12 +5,10 @@
 #include <vector>
 
 #include "bench/plan.h"
-#include "bench/report.h"
 
 namespace ortet::bench {
 
 struct RunOptions {
-  std::vector<Contender> engines;
   std::filesystem::path directory;
   double min_seconds = 0;
 };

@@ -26,7 +26,7 @@ struct StoreOptions {
   size_t value_size = 0;
   size_t small_tables = 0;  // Numbered tables, beside the main one.
   bool deferred = false;    // Commits need not wait for the disk.
-  bool cold = false;        // Point reads of a file that is not in the page cache.
+  bool read_ahead = true;   // Where the engine has a choice.
 };
 
 // How many calls a read makes. Some engines need no explicit snapshot for one.

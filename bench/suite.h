@@ -1,8 +1,10 @@
 // Instantiates every workload for one store.
 #pragma once
 
+#include "bench/command_workloads.h"
 #include "bench/commit_workloads.h"
 #include "bench/index_workloads.h"
+#include "bench/open_workloads.h"
 #include "bench/read_workloads.h"
 #include "bench/upkeep_workloads.h"
 #include "bench/write_workloads.h"
@@ -13,10 +15,12 @@ template <typename Store>
 Suite MakeSuite() {
   Suite suite;
   AddReadWorkloads<Store>(suite);
+  AddOpenWorkloads<Store>(suite);
   AddWriteWorkloads<Store>(suite);
   AddCommitWorkloads<Store>(suite);
   AddIndexWorkloads<Store>(suite);
   AddUpkeepWorkloads<Store>(suite);
+  AddCommandWorkloads<Store>(suite);
   return suite;
 }
 

@@ -51,8 +51,11 @@ Suite LmdbSuite();
 Suite RocksDbSuite();
 Suite SqliteSuite();
 
-// What a workload is held against where that is not a peer: the memory, the disk, or Ortet itself.
-Suite ReferenceSuite();
+// What the memory and the disk allow.
+Suite BoundSuite();
+
+// Adds the workloads in which Ortet is held against itself, doing a simpler job.
+void AddBaselineWorkloads(Suite& ortet, Suite& baseline);
 
 class Stopwatch {
  public:
@@ -83,6 +86,9 @@ Sample TimePasses(const Trial& trial, size_t operations_per_pass, Pass pass) {
   } while (sample.seconds < trial.min_seconds);
   return sample;
 }
+
+// Times `body` with a directory's files only on the disk. The detail is the bytes read from there.
+Sample TimeCold(const std::filesystem::path& directory, const std::function<void()>& body);
 
 // Runs body(0) to body(count - 1) on a thread each, and rethrows what any of them throws.
 void RunThreads(size_t count, const std::function<void(size_t)>& body);

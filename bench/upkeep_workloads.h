@@ -1,8 +1,7 @@
-// Workloads on whole databases: compaction, backup, many tables, and the command-line tools.
+// Workloads on whole databases: compaction, backup, and many tables.
 #pragma once
 
 #include <filesystem>
-#include <string_view>
 
 #include "bench/read_workloads.h"
 
@@ -93,44 +92,6 @@ Sample GetFromSmallTables(const Trial& trial) {
   return TimePasses(trial, keys.size(), pass);
 }
 
-// The output goes to a file in the page cache. LMDB's text is the only format that its tools have.
-template <typename Store>
-Sample Dump(const Trial& trial, std::string_view format) {
-  const std::filesystem::path directory = ClosedTable<Store>(trial);
-  VerifyDirectory<Store>(trial, directory);
-  const ScratchDirectory scratch(trial.directory);
-  const auto text = scratch.path() / "dump";
-  const Sample sample =
-      TimeOnce(trial.data.rows(), [&] { RunProgram(Store::DumpCommand(directory, format), text); });
-  Require(std::filesystem::file_size(text) > trial.data.payload_bytes(), "the dump is too short");
-  return sample;
-}
-
-// Loads the engine's own dump into a new database.
-template <typename Store>
-Sample Load(const Trial& trial, std::string_view format) {
-  const ScratchDirectory scratch(trial.directory);
-  const auto text = scratch.path() / "dump";
-  RunProgram(Store::DumpCommand(ClosedTable<Store>(trial), format), text);
-  FlushDirectory(scratch.path());
-  const ScratchDirectory target(trial.directory);
-  const Sample sample = TimeOnce(trial.data.rows(), [&] {
-    RunProgram(Store::LoadCommand(target.path(), text, format), scratch.path() / "output");
-    FlushDirectory(target.path());
-  });
-  VerifyDirectory<Store>(trial, target.path());
-  return sample;
-}
-
-// An operation is one byte of the file, which is in the page cache.
-template <typename Store>
-Sample CheckFile(const Trial& trial) {
-  const std::filesystem::path directory = ClosedTable<Store>(trial);
-  VerifyDirectory<Store>(trial, directory);
-  return TimeOnce(DirectoryBytes(directory),
-                  [&] { RunProgram(Store::CheckCommand(directory), trial.directory / "report"); });
-}
-
 template <typename Store>
 void AddUpkeepWorkloads(Suite& suite) {
   if constexpr (requires { &Store::Compact; }) suite["compact"] = Compact<Store>;
@@ -143,13 +104,6 @@ void AddUpkeepWorkloads(Suite& suite) {
     };
     suite["small_tables_get"] = GetFromSmallTables<Store>;
   }
-  if constexpr (requires { &Store::DumpCommand; }) {
-    suite["dump"] = [](const Trial& trial) { return Dump<Store>(trial, "jsonl"); };
-    suite["load"] = [](const Trial& trial) { return Load<Store>(trial, "jsonl"); };
-    suite["dump_lmdb"] = [](const Trial& trial) { return Dump<Store>(trial, "lmdb"); };
-    suite["load_lmdb"] = [](const Trial& trial) { return Load<Store>(trial, "lmdb"); };
-  }
-  if constexpr (requires { &Store::CheckCommand; }) suite["check"] = CheckFile<Store>;
 }
 
 }  // namespace ortet::bench

@@ -19,6 +19,7 @@ struct Target {
 
   Kind kind = Kind::kNone;
   double value = 0;
+  size_t least_rows = 0;  // The target is not meant for less data.
 };
 
 enum class Unit { kNanoseconds, kBytes };
@@ -39,6 +40,10 @@ enum class Reference {
   kBaseline,  // Ortet, doing the simpler job that the target names.
 };
 
+inline bool IsBandwidth(Reference reference) {
+  return reference == Reference::kMemory || reference == Reference::kDisk;
+}
+
 struct Workload {
   std::string_view name;
   std::string_view description;
@@ -49,10 +54,12 @@ struct Workload {
   size_t full_operations = 0;
 
   Reference reference = Reference::kNone;
-  bool needs_integers = false;
 
   // Names the sample's detail, where it is shown.
   Figure (*detail)(const DataSpec&) = nullptr;
+
+  // The one kind of key that it runs on, if it does not run on all.
+  bool (*fits)(Shape) = nullptr;
 };
 
 // Those that leave the shared table as it was loaded come before those that change it.
