@@ -11,6 +11,10 @@ project(
 # code in an executable: calls may be inlined, and a thread's few variables are reached directly.
 add_project_arguments('-fno-semantic-interposition', '-ftls-model=initial-exec', language: 'cpp')
 
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+endif
+
 # Internal headers are included by their path from here; public ones as <ortet/...>.
 source_root = include_directories('.')
 
@@ -22,6 +26,7 @@ subdir('codec')
 subdir('pager')
 subdir('btree')
 subdir('engine')
+subdir('engine/c_api')
 if get_option('tools')
   subdir('tools')
 endif

@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "ortet/decoder.h"
 
 namespace ortet {
@@ -65,6 +66,17 @@ absl::StatusOr<Column> ParseColumn(std::string_view name) {
   return absl::InvalidArgumentError(absl::StrFormat(
       R"("%s" is not a column type; use one of %s, optionally followed by " desc")",
       absl::CHexEscape(std::string(name.substr(0, 60))), absl::StrJoin(kTypeNames, ", ")));
+}
+
+absl::StatusOr<Columns> ParseColumnList(std::string_view list) {
+  Columns columns;
+  if (list.empty()) return columns;
+  for (const absl::string_view name : absl::StrSplit(std::string(list), ',')) {
+    const auto column = ParseColumn(std::string(absl::StripAsciiWhitespace(name)));
+    if (!column.ok()) return column.status();
+    columns.push_back(*column);
+  }
+  return columns;
 }
 
 absl::Status CheckKey(std::string_view bytes, std::span<const Column> columns) {

@@ -3,7 +3,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "ortet/printable.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/key_arguments.h"
@@ -111,11 +110,7 @@ class KeyCommand final : public Command {
   Columns Types() {
     if (!types_) return {};
     if (types_->starts_with('[')) return ParseColumns(parser_.Parse(*types_));
-    Columns columns;
-    for (const absl::string_view name : absl::StrSplit(*types_, ',')) {
-      columns.push_back(Must(ParseColumn(std::string(absl::StripAsciiWhitespace(name)))));
-    }
-    return columns;
+    return Must(ParseColumnList(*types_));
   }
 
   std::string action_;

@@ -50,6 +50,9 @@ std::string ToString(std::span<const Column> columns);
 // Reads "int" or "int desc".
 absl::StatusOr<Column> ParseColumn(std::string_view name);
 
+// Reads "int desc, string"; "" is no columns.
+absl::StatusOr<Columns> ParseColumnList(std::string_view list);
+
 // InvalidArgument unless the bytes are the one encoding of a key, or a value, with these columns.
 absl::Status CheckKey(std::string_view bytes, std::span<const Column> columns);
 absl::Status CheckValue(std::string_view bytes, std::span<const Column> columns);

@@ -1,0 +1,94 @@
+#include "engine/c_api/boundary.h"
+
+#include <exception>
+#include <string>
+
+namespace ortet::c_api {
+namespace {
+
+thread_local std::string last_error;
+
+}  // namespace
+
+int CodeOf(const absl::Status& status) {
+  switch (status.code()) {
+    case absl::StatusCode::kInvalidArgument:
+      return ORTET_INVALID_ARGUMENT;
+    case absl::StatusCode::kNotFound:
+      return ORTET_NOT_FOUND;
+    case absl::StatusCode::kAlreadyExists:
+      return ORTET_ALREADY_EXISTS;
+    case absl::StatusCode::kFailedPrecondition:
+      return ORTET_FAILED_PRECONDITION;
+    case absl::StatusCode::kDeadlineExceeded:
+      return ORTET_DEADLINE_EXCEEDED;
+    case absl::StatusCode::kPermissionDenied:
+      return ORTET_PERMISSION_DENIED;
+    case absl::StatusCode::kResourceExhausted:
+      return ORTET_RESOURCE_EXHAUSTED;
+    case absl::StatusCode::kDataLoss:
+      return ORTET_DATA_LOSS;
+    case absl::StatusCode::kUnimplemented:
+      return ORTET_UNIMPLEMENTED;
+    default:
+      return ORTET_SYSTEM_ERROR;
+  }
+}
+
+int Report(int code, std::string_view message) noexcept {
+  try {
+    last_error = message;
+  } catch (const std::bad_alloc&) {
+    last_error = "out of memory";  // Short enough to need none.
+  }
+  return code;
+}
+
+int ReportException() noexcept {
+  try {
+    throw;
+  } catch (const pager::Error& error) {
+    return Report(CodeOf({error.code(), ""}), error.what());
+  } catch (const std::bad_alloc&) {
+    return Report(ORTET_RESOURCE_EXHAUSTED, "out of memory");
+  } catch (const std::exception& error) {
+    return Report(ORTET_SYSTEM_ERROR, error.what());
+  } catch (...) {
+    return Report(ORTET_SYSTEM_ERROR, "a callback threw an exception");
+  }
+}
+
+void Throw(const absl::Status& status) {
+  throw pager::Error(status.code(), std::string(status.message()));
+}
+
+KeyRange RangeOf(const ortet_range* range) {
+  if (range == nullptr) return {};
+  const std::string_view key = View(range->key);
+  switch (range->kind) {
+    case ORTET_RANGE_FROM:
+      return KeyRange::From(key);
+    case ORTET_RANGE_BETWEEN:
+      return KeyRange::Between(key, View(range->end));
+    case ORTET_RANGE_ONLY:
+      return KeyRange::Only(key);
+    case ORTET_RANGE_PREFIX:
+      return KeyRange::Prefix(key);
+    case ORTET_RANGE_TUPLE_PREFIX:
+      return KeyRange::TuplePrefix(key);
+    default:
+      internal::Refuse("no range has the kind " + std::to_string(range->kind));
+  }
+}
+
+Columns ColumnsOf(const char* types) {
+  return types == nullptr ? Columns() : Must(ParseColumnList(types));
+}
+
+}  // namespace ortet::c_api
+
+const char* ortet_last_error() { return ortet::c_api::last_error.c_str(); }
+
+const char* ortet_version() { return ORTET_VERSION; }
+
+ortet_bytes ortet_text(const char* text) { return ortet::c_api::ToC(text == nullptr ? "" : text); }
