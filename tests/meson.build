@@ -9,4 +9,5 @@ subdir('btree')
 subdir('engine')
 if get_option('tools')
   subdir('tools')
+  subdir('fuzz')
 endif
