@@ -11,6 +11,11 @@ project(
 # code in an executable: calls may be inlined, and a thread's few variables are reached directly.
 add_project_arguments('-fno-semantic-interposition', '-ftls-model=initial-exec', language: 'cpp')
 
+# clang 19 warns of a deprecated call inside libstdc++ 12's own std::stable_sort.
+if meson.get_compiler('cpp').get_id() == 'clang'
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
+
 if get_option('fuzzers')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
 endif

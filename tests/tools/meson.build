@@ -1,9 +1,16 @@
-test(
-  'c_api',
-  executable(
-    'c_api_test',
-    'c_api_test.cc',
-    dependencies: [public_dep, gtest],
-    override_options: test_build_options,
-  ),
+command_tests = executable(
+  'command_tests',
+  'command_test.cc',
+  'frame_test.cc',
+  'jsonl_test.cc',
+  'lmdb_test.cc',
+  'rows_test.cc',
+  cpp_args: [
+    '-DORTET_COMMAND_DIRECTORY="@0@"'.format(meson.project_build_root() / 'tools'),
+    '-DORTET_MAN_PAGE="\'@0@\'"'.format(meson.project_source_root() / 'tools/ortet.1'),
+  ],
+  include_directories: source_root,
+  dependencies: gtest,
+  override_options: test_build_options,
 )
+test('command', command_tests, depends: ortet_command, timeout: 120)

@@ -1,5 +1,6 @@
 // Links the shared library, as other languages do.
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <filesystem>
