@@ -26,7 +26,10 @@ test(
   'engine',
   executable(
     'engine_test',
+    'index_test.cc',
     'model_test.cc',
+    'table_test.cc',
+    'transaction_test.cc',
     dependencies: fixture_dep,
     override_options: test_build_options,
   ),
