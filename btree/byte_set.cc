@@ -8,7 +8,7 @@
 namespace ortet::btree {
 namespace {
 
-constexpr size_t kInlineLimit = 1000;
+constexpr size_t kInlineLimit = ByteSet::kInlineLimit;
 
 void ParseInline(std::string_view value, std::vector<std::string_view>& ids) {
   ids.clear();
@@ -27,24 +27,24 @@ void StoreInlineOrSpill(Writer& index, std::string_view key, bool found,
   tree.Attach(key, found);
 }
 
-// The tree's ids as an inline value, if that would be at most half the limit.
-std::optional<std::string> ShrunkValue(const Tree& tree) {
+}  // namespace
+
+std::optional<std::string> ByteSet::InlineValue(const Tree& tree, size_t limit) {
   std::string value;
   if (tree.root.count == 0) return value;
-  if (tree.root.count > kInlineLimit / 2) return std::nullopt;
+  if (tree.root.count > limit) return std::nullopt;
   AppendVarint(value, tree.root.count);
   Cursor cursor(tree);
   KeyBuffer buffer;
   cursor.Seek({});
   for (bool more = cursor.Settle(); more; more = cursor.Advance()) {
-    // The stored form of a long id is itself over the limit.
-    AppendSized(value, cursor.leaf().StoredKey(cursor.index(), buffer));
-    if (value.size() > kInlineLimit / 2) return std::nullopt;
+    const auto extent = cursor.leaf().KeyExtent(cursor.index());
+    if (extent && extent->size > limit) return std::nullopt;
+    AppendSized(value, cursor.Key(buffer));
+    if (value.size() > limit) return std::nullopt;
   }
   return value;
 }
-
-}  // namespace
 
 void ByteSet::Open(const PageSource& pages, std::string_view value) {
   nested_ = !value.empty() && NestedTree::Is(value);
@@ -119,7 +119,7 @@ bool ByteSet::Remove(Writer& index, std::string_view key, std::string_view id) {
   if (NestedTree::Is(value)) {
     NestedWriter tree(index, PageKind::kByteIds, NestedTree::Root(value));
     if (!tree.Erase(id)) return false;
-    const std::optional<std::string> shrunk = ShrunkValue(tree.tree());
+    const std::optional<std::string> shrunk = InlineValue(tree.tree(), kInlineLimit / 2);
     shrunk ? tree.Dissolve(*shrunk) : tree.Attach(key, true);
     return true;
   }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,8 @@ namespace ortet::btree {
 class ByteSet {
  public:
   using Id = std::string_view;
+
+  static constexpr size_t kInlineLimit = 1000;
 
   ByteSet() = default;
   ByteSet(const PageSource& pages, std::string_view value) { Open(pages, value); }
@@ -40,6 +43,9 @@ class ByteSet {
   // These change the set under `key` in `index`, and return whether they did.
   static bool Add(Writer& index, std::string_view key, std::string_view id);
   static bool Remove(Writer& index, std::string_view key, std::string_view id);
+
+  // A nested tree's ids as an inline value, if that would be at most `limit` bytes.
+  static std::optional<std::string> InlineValue(const Tree& tree, size_t limit);
 
  private:
   bool nested_ = false;

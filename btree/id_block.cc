@@ -193,6 +193,20 @@ std::string_view IdBlockBuilder::Encode(std::span<const uint64_t> ids) {
   return result();
 }
 
+size_t IdBlockBuilder::LongestRun(std::span<const uint64_t> ids) const {
+  const auto varint_size = [](uint64_t number) { return (std::bit_width(number | 1) + 6) / 7; };
+  uint64_t delta_bits = 1;
+  for (size_t count = 2; count <= ids.size(); ++count) {
+    const uint64_t last = ids[count - 1];
+    delta_bits |= last - ids[count - 2];
+    const uint64_t header =
+        varint_size(count) + varint_size(ids[0]) + varint_size(last - ids[0]) + 1;
+    const uint64_t payload = std::min(BitmapSize(ids[0], last), (count - 1) * WidthOf(delta_bits));
+    if (header + payload > limit_) return count - 1;
+  }
+  return ids.size();
+}
+
 std::string_view IdBlockBuilder::SpliceDeltas(const IdBlock& block, uint64_t first, uint64_t last,
                                               size_t index, size_t removed,
                                               std::span<const uint64_t> added) {

@@ -77,6 +77,9 @@ class IdBlockBuilder {
 
   std::string_view Encode(std::span<const uint64_t> ids);
 
+  // How many of the first ids fit in one block: at least one.
+  size_t LongestRun(std::span<const uint64_t> ids) const;
+
   // `at` is block.LowerBound(id), which is not at `id`.
   std::string_view With(const IdBlock& block, IdBlock::Position at, uint64_t id);
 

@@ -4,7 +4,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +19,9 @@ namespace ortet::btree {
 class IntegerSet {
  public:
   using Id = uint64_t;
+
+  // A block in a nested tree is short enough to search and rewrite in a few cache lines.
+  static constexpr size_t kNestedLimit = 256;
 
   IntegerSet() = default;
   IntegerSet(const PageSource& pages, std::string_view value) { Open(pages, value); }
@@ -45,6 +50,9 @@ class IntegerSet {
   // These change the set under `key` in `index`, and return whether they did.
   static bool Add(Writer& index, std::string_view key, uint64_t id);
   static bool Remove(Writer& index, std::string_view key, uint64_t id);
+
+  // A nested tree's ids as an inline value, if they fit in one.
+  static std::optional<std::string> InlineValue(const Tree& blocks);
 
  private:
   // To the block where `id` belongs.

@@ -8,9 +8,7 @@ namespace ortet::btree {
 namespace {
 
 constexpr size_t kInlineLimit = IdBlockBuilder::kMaxLimit;
-
-// Short enough to search and rewrite in a few cache lines.
-constexpr size_t kNestedLimit = 256;
+constexpr size_t kNestedLimit = IntegerSet::kNestedLimit;
 
 // This many ids fit inline however far apart they are.
 constexpr uint64_t kSurelyInline = 96;
@@ -102,20 +100,23 @@ void JoinWithPrevious(Writer& blocks, uint64_t id) {
   blocks.Erase(later_key);
 }
 
-void MoveInline(NestedWriter& blocks) {
+}  // namespace
+
+std::optional<std::string> IntegerSet::InlineValue(const Tree& blocks) {
+  if (blocks.root.weight > 8 * kInlineLimit) return std::nullopt;
   std::vector<uint64_t> ids;
-  Cursor cursor(blocks.tree());
+  Cursor cursor(blocks);
   cursor.Seek({});
   for (bool more = cursor.Settle(); more; more = cursor.Advance()) {
     IdBlock(cursor.Value()).AppendTo(ids);
-    if (ids.size() > kSurelyInline) ThrowMalformed("a set holds more ids than it counts");
+    if (ids.size() > blocks.root.weight) ThrowMalformed("a set holds more ids than it counts");
   }
   if (!std::ranges::is_sorted(ids)) ThrowMalformed("blocks of ids are out of order");
+  if (ids.empty()) return std::string();
   IdBlockBuilder builder(kInlineLimit);
-  blocks.Dissolve(ids.empty() ? std::string_view() : builder.Encode(ids));
+  const std::string_view value = builder.Encode(ids);
+  return value.empty() ? std::nullopt : std::optional<std::string>(value);
 }
-
-}  // namespace
 
 bool IntegerSet::Add(Writer& index, std::string_view key, uint64_t id) {
   if (!index.Seek(key)) {
@@ -145,7 +146,7 @@ bool IntegerSet::Remove(Writer& index, std::string_view key, uint64_t id) {
   const std::optional<uint64_t> left = RemoveFromBlock(blocks, key, id, kNestedLimit);
   if (!left) return false;
   if (blocks.root().weight <= kSurelyInline) {
-    MoveInline(blocks);
+    blocks.Dissolve(InlineValue(blocks.tree()).value());
     return true;
   }
   // Trying at each halving keeps the cost of failed tries small.

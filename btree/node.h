@@ -201,6 +201,9 @@ class Node {
     return kind() == PageKind::kIndex && is_leaf() && NestedTree::Is(StoredValue(i));
   }
 
+  // Of an entry in a leaf.
+  bool OwnsPages(int i) const { return slot(i).in_extent() || KeyExtent(i) || HasNestedTree(i); }
+
   Subtree Child(int i) const {
     const char* child = cell(slot(i)) + slot(i).suffix_size();
     const auto count = Load<uint64_t>(child + offsetof(Subtree, count));

@@ -61,17 +61,21 @@ size_t Packer::NodeSize(int begin, int end) const {
   return size;
 }
 
-Packer::Cuts Packer::CutFull() const {
+Packer::Cuts Packer::CutFull(int guess) const {
   Cuts cuts;
   for (int begin = 0; begin < size_; begin = cuts.back()) {
     int fits = begin + 1;
     int too_many = size_ + 1;
-    // Most often all fit, or all but the one being appended.
-    for (int tries = 0; fits + 1 < too_many; ++tries) {
-      const int end = tries < 2 ? too_many - 1 : (fits + too_many) / 2;
-      (NodeSize(begin, end) <= kHeapEnd ? fits : too_many) = end;
+    // The guess is most often right or one out, so the search widens from there.
+    int end = std::min(begin + guess, size_);
+    for (int step = 1; fits + 1 < too_many; step *= 2) {
+      if (end <= fits || end >= too_many) end = (fits + too_many) / 2;
+      const bool fitted = NodeSize(begin, end) <= kHeapEnd;
+      (fitted ? fits : too_many) = end;
+      end += fitted ? step : -step;
     }
     cuts.push_back(fits);
+    guess = fits - begin;
   }
   return cuts;
 }

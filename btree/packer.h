@@ -25,12 +25,13 @@ class Packer {
   void Clear() { size_ = 0; }
 
   int size() const { return size_; }
+  int room() const { return kMaxEntries - size_; }
 
   // The bytes that one node of these entries would use.
   size_t NodeSize(int begin, int end) const;
 
-  // As few nodes as can be, with all but the last full.
-  Cuts CutFull() const;
+  // As few nodes as can be, with all but the last full. `guess` is how many entries fill one.
+  Cuts CutFull(int guess = kMaxEntries) const;
 
   // Two nodes of about the same size, or CutFull if those would not fit.
   Cuts CutInHalf() const;

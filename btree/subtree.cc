@@ -7,14 +7,6 @@
 namespace ortet::btree {
 namespace {
 
-void ReadChildrenAhead(const PageSource& pages, Node node) {
-  std::vector<pager::PageNumber> cold;
-  for (int i = 0; i < node.count(); ++i) {
-    if (const PageRef ref = node.Child(i).ref; pages.Peek(ref) == nullptr) cold.push_back(ref.page);
-  }
-  if (!cold.empty()) pages.ReadAhead(cold);
-}
-
 void ReleaseNode(PageStore& store, PageRef ref, Node node) {
   if (!node.is_leaf()) ReadChildrenAhead(store, node);
   for (int i = 0; i < node.count(); ++i) ReleaseSlot(store, node, i);
@@ -37,6 +29,14 @@ PageRef SealNode(PageStore& store, PageRef ref) {
 }
 
 }  // namespace
+
+void ReadChildrenAhead(const PageSource& pages, Node node, int begin) {
+  std::vector<pager::PageNumber> cold;
+  for (int i = begin; i < node.count(); ++i) {
+    if (const PageRef ref = node.Child(i).ref; pages.Peek(ref) == nullptr) cold.push_back(ref.page);
+  }
+  if (!cold.empty()) pages.ReadAhead(cold);
+}
 
 Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page) {
   if (Page* writable = store.Writable(ref)) return *writable;

@@ -8,6 +8,8 @@ namespace ortet::btree {
 
 using pager::PageStore;
 
+void ReadChildrenAhead(const PageSource& pages, Node node, int begin = 0);
+
 // Returns the page itself if it is writable. Otherwise replaces `ref` with a writable copy's.
 Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page);
 

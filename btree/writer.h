@@ -11,13 +11,15 @@
 #include "btree/mutable_node.h"
 #include "btree/packer.h"
 #include "btree/subtree.h"
+#include "btree/sweep.h"
 
 namespace ortet::btree {
 
 // Changes one tree, copying each page before its first change. It remembers where it last wrote,
 // so a run of nearby or ascending keys needs no descent. After an exception the tree is unusable.
 //
-// writer.cc changes entries; rebalance.cc keeps the nodes between a quarter full and full.
+// writer.cc changes entries; rebalance.cc keeps the nodes between a quarter full and full;
+// repack.cc fills and moves them.
 class Writer : private Cursor {
  public:
   Writer() = default;
@@ -60,6 +62,23 @@ class Writer : private Cursor {
   // A nested tree in the old value passes to the caller.
   void Replace(std::string_view value);
   void EraseCurrent();
+
+  // For a sweep, which goes on after changes that leave each entry its size.
+  using Cursor::Advance;
+  using Cursor::index;
+  using Cursor::leaf;
+  using Cursor::Settle;
+
+  // Give new places to the path's nodes and separators, and to the current entry's extents.
+  void MovePath(const ShouldMove& should_move, Effort& effort);
+  void MoveExtents(const ShouldMove& should_move, Effort& effort, int level = 0);
+
+  // Fills a few nodes of this level, from the key's on. Returns the key to go on from, if any.
+  std::optional<std::string> PackSiblings(std::string_view key, int level, Effort& effort);
+
+  // Appends the leaf that `source` is at the start of, and a few more, and moves `source` past
+  // them. False, with nothing done, if their entries must go one by one.
+  bool AppendLeaves(Cursor& source);
 
  private:
   // A node that has been built, and the stored key that separates it from the one before.
@@ -105,6 +124,7 @@ class Writer : private Cursor {
   std::string Separator(const Packer& packer, int level, int cut);
   void Install(int level, const Replacement& replacement);
   void ShrinkRoot();
+  std::optional<std::string> KeyAfter(int level) const;
 
   PageStore* store_ = nullptr;
   uint32_t tree_id_ = 0;

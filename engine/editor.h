@@ -76,6 +76,13 @@ class Editor {
     return true;
   }
 
+  // Calls `edit` with the catalog's writer. It may move entries, but not change them.
+  template <typename Action>
+  void RearrangeCatalog(Action edit) {
+    edit(catalog_);
+    objects_.set_catalog(catalog_.root());
+  }
+
   // Call after each change, once its arguments are no longer needed. Spills if over the budget.
   void EndOperation() {
     if (txn_.over_budget()) [[unlikely]] {

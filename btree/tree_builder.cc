@@ -1,0 +1,66 @@
+#include "btree/tree_builder.h"
+
+#include "btree/set_packing.h"
+
+namespace ortet::btree {
+namespace {
+
+// Large enough for the disk, and small enough for the CPU's cache.
+constexpr size_t kSpillBytes = size_t{2} << 20;
+
+}  // namespace
+
+void TreeBuilder::Add(std::string_view key, std::string_view value) {
+  if (writer_.Seek(key) || !writer_.AtEnd()) ThrowMalformed("keys are out of order");
+  writer_.Insert(key, value);
+  SpillIfLarge();
+}
+
+void TreeBuilder::AddAll(const Tree& source) {
+  const Subtree before = writer_.root();
+  Cursor cursor(source);
+  KeyBuffer buffer;
+  for (cursor.Seek({}); cursor.Settle();) {
+    if (source.kind == PageKind::kIdBlocks) {
+      for (const BlockRun::Block& block : ReadBlockRun(cursor).blocks) Add(block.key, block.bytes);
+    } else if (writer_.AppendLeaves(cursor)) {
+      SpillIfLarge();
+    } else {
+      const std::string_view value = cursor.Value();
+      if (cursor.leaf().HasNestedTree(cursor.index())) {
+        AddSet(cursor.Key(buffer),
+               {source.pages, NestedTree::Kind(value), NestedTree::Root(value)});
+      } else {
+        Add(cursor.Key(buffer), value);
+      }
+      cursor.set_index(cursor.index() + 1);
+    }
+  }
+  if (writer_.root().weight - before.weight != source.root.weight) {
+    ThrowMalformed("a tree holds other than it counts");
+  }
+}
+
+void TreeBuilder::AddSet(std::string_view key, const Tree& ids) {
+  if (const std::optional<std::string> value = InlineValue(ids)) return Add(key, *value);
+  TreeBuilder nested(txn_, ids.kind, writer_.tree_id());
+  nested.AddAll(ids);
+  Add(key, BytesOf(NestedTree(ids.kind, nested.Finish())));
+}
+
+void TreeBuilder::SpillIfLarge() {
+  if (txn_.dirty_bytes() < others_bytes_ + kSpillBytes) return;
+  const Subtree sealed = Finish();
+  txn_.WriteSealed();
+  txn_.EndOperation();
+  others_bytes_ = txn_.dirty_bytes();
+  writer_.Reset(txn_, writer_.tree().kind, sealed, writer_.tree_id());
+}
+
+Subtree TreeBuilder::Finish() {
+  Subtree root = writer_.root();
+  SealTree(txn_, root);
+  return root;
+}
+
+}  // namespace ortet::btree
