@@ -60,6 +60,15 @@ std::string Datum::text() const {
   return reader.Next() ? std::string(reader.text()) : std::string();
 }
 
+std::optional<std::string> Datum::bytes() const {
+  const auto code = static_cast<internal::TypeCode>(encoded_[0]);
+  if (code != internal::kStringCode && code != internal::kBytesCode) return std::nullopt;
+  std::string scratch;
+  std::string_view bytes;
+  internal::Decoder(encoded_, Layout::kKey).ReadString(code, bytes, scratch);
+  return std::string(bytes);
+}
+
 std::string Datum::ToString() const {
   using Token = TupleReader::Token;
   std::string text;

@@ -91,6 +91,10 @@ bool Decoder::ReadDecimal(std::string* encoded) {
       if (rest.at_end()) return Fail(kCutShort);
       const int digit = rest.Peek() / 2;
       last = rest.Peek() % 2 == 0;
+      if (first && digit < 10 && exponent.negative &&
+          exponent.magnitude == kMaxDecimalExponent / 2) {
+        return Fail("has a bad exponent");
+      }
       if (digit > 99 || (digit == 0 && (first || last))) return Fail(kNotCanonical);
     }
     next_ = rest.next_;

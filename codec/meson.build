@@ -6,6 +6,7 @@ codec_library = static_library(
   'big_int.cc',
   'column.cc',
   'datum.cc',
+  'datum_locate.cc',
   'decimal.cc',
   'decimal_digits.cc',
   'decoder.cc',

@@ -13,6 +13,8 @@
 
 namespace ortet {
 
+struct Located;
+
 class Datum {
  public:
   // Null.
@@ -39,16 +41,34 @@ class Datum {
   // A scalar's text, as TupleReader gives it. Needs a string to be UTF-8.
   std::string text() const;
 
+  // What a string or bytes holds; unset for other types.
+  std::optional<std::string> bytes() const;
+
+  // Where this lies among the values of a column type. Numbers convert to one another: exactly,
+  // except that a float's or double's column rounds a constant that is not an int, as storing it
+  // would, and that a decimal's column takes a float or double as it is printed. A string converts
+  // to bytes. Null stays null; anything else is InvalidArgument.
+  absl::StatusOr<Located> Locate(ColumnType column) const;
+
   // For messages, with control characters escaped: 38, "ada", null, (1, true).
   std::string ToString() const;
 
   // Appends this as a column of a key.
   void AppendToKey(std::string& key, bool descending = false) const;
 
-  friend bool operator==(const Datum&, const Datum&) = default;
+  // As keys sort, which is by value only within one type.
+  friend auto operator<=>(const Datum&, const Datum&) = default;
 
  private:
   std::string encoded_ = std::string(1, '\0');  // As an ascending key of one column.
+};
+
+// "Just" means that the type has no value in between.
+struct Located {
+  enum class Side { kBelowAll, kJustBelow, kAt, kJustAbove, kAboveAll };
+
+  Side side = Side::kAt;
+  Datum value = {};  // Null if the side is beyond all values.
 };
 
 }  // namespace ortet

@@ -146,13 +146,16 @@ class TupleCodec {
 
   // Reuses the memory of `decoded`, which is unspecified after an error.
   static absl::Status DecodeTo(std::string_view bytes, Decoded& decoded) {
-    Decoder in(bytes, kLayout);
-    const auto read = [&](Plain<C>&... field) { return (ReadColumn<C>(in, field) && ...); };
     if constexpr (sizeof...(C) == 1) {
-      if (read(decoded)) in.Finish();
+      return DecodeFields(bytes, decoded);
     } else {
-      if (std::apply(read, decoded)) in.Finish();
+      return std::apply([&](Plain<C>&... field) { return DecodeFields(bytes, field...); }, decoded);
     }
+  }
+
+  static absl::Status DecodeFields(std::string_view bytes, Plain<C>&... field) {
+    Decoder in(bytes, kLayout);
+    if ((ReadColumn<C>(in, field) && ...)) in.Finish();
     return in.status();
   }
 

@@ -1,11 +1,20 @@
 // Everything a program needs to use Ortet. Start reading at database.h.
 #pragma once
 
+#include "ortet/condition.h"
 #include "ortet/cursor.h"
 #include "ortet/database.h"
+#include "ortet/id_set.h"
 #include "ortet/index.h"
+#include "ortet/indexed_table.h"
 #include "ortet/key_range.h"
 #include "ortet/options.h"
+#include "ortet/query.h"
+#include "ortet/record.h"
 #include "ortet/schema.h"
+#include "ortet/status_macros.h"
 #include "ortet/table.h"
 #include "ortet/transaction.h"
+#include "ortet/tuple.h"
+#include "ortet/typed_index.h"
+#include "ortet/typed_table.h"

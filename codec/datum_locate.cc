@@ -1,0 +1,115 @@
+// Converts a query's constant to a column's type, by value.
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "codec/decimal_digits.h"
+#include "ortet/datum.h"
+
+namespace ortet {
+namespace {
+
+using internal::DecimalDigits;
+using Side = Located::Side;
+
+bool IsFloating(ColumnType type) {
+  return type == ColumnType::kFloat || type == ColumnType::kDouble;
+}
+
+bool IsNumber(ColumnType type) {
+  return IsFloating(type) || type == ColumnType::kInt || type == ColumnType::kDecimal;
+}
+
+Located Beyond(bool negative) { return {negative ? Side::kBelowAll : Side::kAboveAll}; }
+Side AwayFromZero(bool negative) { return negative ? Side::kJustBelow : Side::kJustAbove; }
+
+template <typename Float>
+std::errc ReadFloat(const std::string& text, Float& value) {
+  return std::from_chars(text.data(), text.data() + text.size(), value).ec;
+}
+
+double ValueOfFloating(const Datum& number) {
+  float narrow = 0;
+  double wide = 0;
+  if (number.type() == ColumnType::kDouble) {
+    ReadFloat(number.text(), wide);
+    return wide;
+  }
+  ReadFloat(number.text(), narrow);
+  return narrow;
+}
+
+Located AmongInts(const DecimalDigits& number) {
+  constexpr int64_t kPastAnyInt = 1000;
+  if (number.point > kPastAnyInt) return Beyond(number.negative);
+  const auto whole =
+      BigInt::Parse(absl::StrCat(number.negative ? "-0" : "0", number.WholeDigits()));
+  if (!whole.ok()) return Beyond(number.negative);
+  return {number.whole() ? Side::kAt : AwayFromZero(number.negative), *whole};
+}
+
+Located AmongInts(double finite) {
+  std::array<char, std::numeric_limits<double>::max_exponent10 + 2> text;
+  const double whole = std::trunc(finite);
+  const char* const end =
+      std::to_chars(text.data(), text.data() + text.size(), whole, std::chars_format::fixed, 0).ptr;
+  return {whole == finite ? Side::kAt : AwayFromZero(finite < 0),
+          *Datum::Parse(ColumnType::kInt, {text.data(), end})};
+}
+
+// For a number that would round to infinity, if `huge`, or else to zero.
+template <typename Float>
+Located OutOfRange(bool negative, bool huge) {
+  const Float magnitude = huge ? std::numeric_limits<Float>::max() : 0;
+  return {AwayFromZero(negative), negative ? -magnitude : magnitude};
+}
+
+template <typename Float>
+Located AmongFloats(const Datum& number, ColumnType type) {
+  if (IsFloating(type)) {
+    const double value = ValueOfFloating(number);
+    const auto nearest = static_cast<Float>(value);
+    if (std::isinf(nearest) != std::isinf(value) || (nearest == 0) != (value == 0)) {
+      return OutOfRange<Float>(value < 0, nearest != 0);
+    }
+    return {Side::kAt, nearest};
+  }
+  const std::string text = number.text();
+  Float nearest = 0;
+  if (ReadFloat(text, nearest) != std::errc()) {
+    const DecimalDigits digits = *DecimalDigits::Parse(text);
+    return OutOfRange<Float>(digits.negative, digits.point > 0);
+  }
+  if (type == ColumnType::kDecimal) return {Side::kAt, nearest};
+  const auto order = number <=> AmongInts(nearest).value;
+  return {order == 0 ? Side::kAt : AwayFromZero(order < 0), nearest};
+}
+
+Located AmongNumbers(const Datum& number, ColumnType type, ColumnType column) {
+  if (column == ColumnType::kFloat) return AmongFloats<float>(number, type);
+  if (column == ColumnType::kDouble) return AmongFloats<double>(number, type);
+  if (IsFloating(type)) {
+    const double value = ValueOfFloating(number);
+    if (!std::isfinite(value)) return Beyond(value < 0);
+    if (column == ColumnType::kInt) return AmongInts(value);
+  }
+  if (column == ColumnType::kInt) return AmongInts(*DecimalDigits::Parse(number.text()));
+  return {Side::kAt, *Decimal::Parse(number.text())};
+}
+
+}  // namespace
+
+absl::StatusOr<Located> Datum::Locate(ColumnType column) const {
+  const std::optional<ColumnType> own = type();
+  if (!own || own == column) return Located{Side::kAt, *this};
+  if (IsNumber(*own) && IsNumber(column)) return AmongNumbers(*this, *own, column);
+  if (own == ColumnType::kString && column == ColumnType::kBytes) {
+    return Located{Side::kAt, Bytes{*bytes()}};
+  }
+  return absl::InvalidArgumentError(absl::StrCat("expected ", std::string(ortet::ToString(column)),
+                                                 ", found ", std::string(ortet::ToString(*own))));
+}
+
+}  // namespace ortet
