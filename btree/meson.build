@@ -5,6 +5,7 @@ btree_lib = static_library(
   files(
     'byte_set.cc',
     'cursor.cc',
+    'extent_read_ahead.cc',
     'id_block.cc',
     'integer_set.cc',
     'integer_set_edit.cc',

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "btree/extent_read_ahead.h"
 #include "btree/search_key.h"
 
 // Highway compiles the rest of this file once for each instruction set.
@@ -196,15 +197,33 @@ class Lookups {
       }
       ReadAhead();
     }
+    uint32_t in_extents = 0;
     for (size_t i = 0; i < size_; ++i) {
       const Node leaf(*nodes_[i]);
       const Gap gap = Settle(i);
       values[i] = std::nullopt;
-      if (gap.found) values[i] = leaf.Value(pages_, leaf.slot(gap.index));
+      if (!gap.found) continue;
+      const Slot slot = leaf.slot(gap.index);
+      values[i] = leaf.StoredValue(slot);
+      in_extents |= uint32_t{slot.in_extent()} << i;
     }
+    if (in_extents != 0) ReadExtents(in_extents, values);
   }
 
  private:
+  // Replaces each value whose bit is set, an ExtentRef, with what it refers to.
+  HWY_NOINLINE void ReadExtents(uint32_t which, std::optional<std::string_view>* values) const {
+    std::array<ExtentRef, kMax> extents;
+    size_t count = 0;
+    for (uint32_t left = which; left != 0; left &= left - 1) {
+      extents[count++] = Load<ExtentRef>(values[std::countr_zero(left)]->data());
+    }
+    ReadExtentsAhead(pages_, {extents.data(), count});
+    for (size_t i = 0; which != 0; which &= which - 1) {
+      values[std::countr_zero(which)] = pages_.ReadExtent(extents[i++]);
+    }
+  }
+
   HWY_INLINE void ProbeAll() {
     for (size_t i = 0; i < size_; ++i) {
       const Node node = ReadNode(pages_, refs_[i], kind_, level_);

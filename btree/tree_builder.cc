@@ -1,5 +1,6 @@
 #include "btree/tree_builder.h"
 
+#include "btree/extent_read_ahead.h"
 #include "btree/set_packing.h"
 
 namespace ortet::btree {
@@ -19,6 +20,7 @@ void TreeBuilder::Add(std::string_view key, std::string_view value) {
 void TreeBuilder::AddAll(const Tree& source) {
   const Subtree before = writer_.root();
   Cursor cursor(source);
+  ValueReadAhead read_ahead;
   KeyBuffer buffer;
   for (cursor.Seek({}); cursor.Settle();) {
     if (source.kind == PageKind::kIdBlocks) {
@@ -26,6 +28,7 @@ void TreeBuilder::AddAll(const Tree& source) {
     } else if (writer_.AppendLeaves(cursor)) {
       SpillIfLarge();
     } else {
+      read_ahead.Before(*source.pages, cursor.leaf(), cursor.index(), 1);
       const std::string_view value = cursor.Value();
       if (cursor.leaf().HasNestedTree(cursor.index())) {
         AddSet(cursor.Key(buffer),

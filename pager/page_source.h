@@ -37,6 +37,12 @@ class PageSource {
     return ref.dirty() ? &DirtyPage(ref) : mapping_ + static_cast<uint32_t>(ref.page);
   }
 
+  // Whether this handle has read the extent before. Only a hint.
+  bool IsVerified(const ExtentRef& ref) const {
+    const auto index = static_cast<uint32_t>(ref.first);
+    return index < page_count_ && verified_[index].load(std::memory_order_relaxed) == ref.checksum;
+  }
+
   // Checks the bounds always, and the checksum on first touch.
   virtual std::string_view ReadExtent(const ExtentRef& ref) const = 0;
 

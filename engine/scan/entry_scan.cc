@@ -1,6 +1,7 @@
 // Cursors over a tree's own entries: a table's rows, or an index's distinct keys.
 #include <array>
 
+#include "btree/extent_read_ahead.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"
 #include "engine/scan/scan.h"
@@ -13,6 +14,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
  public:
   void Open(const KeyRange& range, Direction direction) {
     walk_.Open(range, direction);
+    read_ahead_ = {};
     batch_size_ = kFirstBatch;
   }
 
@@ -50,6 +52,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
 
   void Seek(std::string_view key) {
     walk_.SetTarget(KeyWalk::Target::kAt, key);
+    read_ahead_ = {};
     Retarget();
   }
 
@@ -102,6 +105,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
 
   void DecodeWithExtents(const btree::PageSource& pages) {
     const btree::Node leaf = walk_.leaf();
+    read_ahead_.Before(pages, leaf, walk_.next_slot(), walk_.step());
     btree::KeyBuffer buffer;
     // Copied even if long, since the cursor resumes from it after a write.
     lone_key_.Assign(btree::WholeKey(pages, leaf.StoredKey(walk_.next_slot(), buffer)));
@@ -110,6 +114,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
 
   int batch_size_ = kFirstBatch;
   KeyWalk walk_;
+  btree::ValueReadAhead read_ahead_;
   KeyCopy lone_key_;
   std::array<Item, kMaxBatch> items_;
   std::array<char, 4096> keys_;
