@@ -1,5 +1,12 @@
 engine_headers = include_directories('include')
-engine_dependencies = [btree_dep, codec_dep, dependency('absl_flat_hash_map'), absl_private, threads]
+engine_dependencies = [
+  btree_dep,
+  codec_dep,
+  dependency('absl_flat_hash_map'),
+  absl_private,
+  threads,
+  utf8proc,
+]
 
 engine_lib = static_library(
   'ortet_engine',
@@ -9,8 +16,20 @@ engine_lib = static_library(
     'database.cc',
     'editor.cc',
     'index.cc',
+    'index_keeper.cc',
     'key_range.cc',
     'objects.cc',
+    'query/byte_stream.cc',
+    'query/case_fold.cc',
+    'query/conditions.cc',
+    'query/id_run.cc',
+    'query/integer_combine.cc',
+    'query/integer_stream.cc',
+    'query/key_run.cc',
+    'query/pattern.cc',
+    'query/plan.cc',
+    'query/ranges.cc',
+    'query/selection.cc',
     'redo.cc',
     'scan/entry_scan.cc',
     'scan/id_scan.cc',

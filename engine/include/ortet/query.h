@@ -84,10 +84,8 @@ class KeyQuery
   static absl::Status Read(const Run& run, Item& item) {
     if constexpr (kOfRows) {
       ORTET_RETURN_IF_ERROR(V::DecodeTo(run.cursor().value(), item.value));
-    } else if constexpr (std::is_same_v<Id, uint64_t>) {
-      item.id = run.cursor().id();
     } else {
-      item.id = run.cursor().id_bytes();
+      item.id = internal::IdOf<Id>(run.cursor());
     }
     return K::DecodeTo(run.cursor().key(), item.key);
   }

@@ -1,6 +1,7 @@
 // What a query holds, and the engine's half of running it. Nothing here is for programs to use.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -22,6 +23,19 @@ concept IdKind = std::same_as<Id, uint64_t> || std::same_as<Id, std::string>;
 template <IdKind Id>
 using IdView = std::conditional_t<std::is_same_v<Id, uint64_t>, uint64_t, std::string_view>;
 
+template <IdKind Id>
+inline constexpr IdType kIdTypeOf =
+    std::is_same_v<Id, uint64_t> ? IdType::kInteger : IdType::kBytes;
+
+template <IdKind Id>
+IdView<Id> IdOf(const PairCursor& pair) {
+  if constexpr (std::is_same_v<Id, uint64_t>) {
+    return pair.id();
+  } else {
+    return pair.id_bytes();
+  }
+}
+
 // Unlike a braced list, this moves.
 template <typename T, typename... U>
 std::vector<T> VectorOf(U... items) {
@@ -38,6 +52,10 @@ struct Slice {
   uint64_t offset = 0;
   uint64_t limit = UINT64_MAX;
   std::optional<std::vector<Id>> among = std::nullopt;
+
+  uint64_t CountWithin(uint64_t matches) const {
+    return std::min(matches - std::min(matches, offset), limit);
+  }
 };
 
 // A query of one table's rows or one index's pairs.

@@ -110,8 +110,7 @@ class Index {
 
  private:
   static const IndexSchema& schema() {
-    constexpr IdType kId = std::is_same_v<Id, uint64_t> ? IdType::kInteger : IdType::kBytes;
-    static const auto* const schema = new IndexSchema{K::columns(), kId};
+    static const auto* const schema = new IndexSchema{K::columns(), internal::kIdTypeOf<Id>};
     return *schema;
   }
 

@@ -1,0 +1,161 @@
+#include "engine/query/byte_stream.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/query/selection.h"
+
+namespace ortet::query {
+namespace {
+
+using Pointer = ByteStream::Pointer;
+
+class KeyStream final : public ByteStream {
+ public:
+  KeyStream(const ReadIndex& index, std::string_view key, Direction direction, bool seeks)
+      : ByteStream(direction),
+        key_(key),
+        cursor_(index.Scan(KeyRange::Only(key), direction)),
+        reads_before_seek_(seeks ? 0 : 8) {
+    Next();
+  }
+
+  void Next() override {
+    head_ = cursor_.Next() ? std::optional(cursor_.id_bytes()) : std::nullopt;
+    if (!head_) Must(cursor_.status());
+  }
+
+ private:
+  void SeekAhead(std::string_view target) override {
+    for (int reads = 0; head_ && Precedes(*head_, target); ++reads) {
+      if (reads == reads_before_seek_) cursor_.Seek(key_, target);
+      Next();
+    }
+  }
+
+  std::string key_;
+  PairCursor cursor_;
+  int reads_before_seek_;
+};
+
+class ListStream final : public ByteStream {
+ public:
+  ListStream(std::vector<std::string> ids, Direction direction)
+      : ByteStream(direction), ids_(std::move(ids)) {
+    std::ranges::sort(ids_, Order());
+    ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
+    MoveTo(ids_.begin());
+  }
+
+  void Next() override { MoveTo(at_ + 1); }
+
+ private:
+  using Iterator = std::vector<std::string>::iterator;
+
+  void SeekAhead(std::string_view target) override {
+    MoveTo(std::lower_bound(at_, ids_.end(), target, Order()));
+  }
+
+  void MoveTo(Iterator at) {
+    at_ = at;
+    head_ = at == ids_.end() ? std::nullopt : std::optional<std::string_view>(*at);
+  }
+
+  std::vector<std::string> ids_;
+  Iterator at_;
+};
+
+class Intersection final : public ByteStream {
+ public:
+  explicit Intersection(std::vector<Pointer> operands)
+      : ByteStream(operands[0]->direction()), operands_(std::move(operands)) {
+    Align();
+  }
+
+  void Next() override {
+    operands_[0]->Next();
+    Align();
+  }
+
+ private:
+  void SeekAhead(std::string_view target) override {
+    operands_[0]->Seek(target);
+    Align();
+  }
+
+  void Align() {
+    ByteStream& driver = *operands_[0];
+    for (size_t agreed = 1; (head_ = driver.head()) && agreed < operands_.size();) {
+      ByteStream& other = *operands_[agreed++];
+      other.Seek(*head_);
+      if (other.head() == head_) continue;
+      if (!other.head()) return head_.reset();
+      driver.Seek(*other.head());
+      agreed = 1;
+    }
+  }
+
+  std::vector<Pointer> operands_;
+};
+
+class Union final : public ByteStream {
+ public:
+  explicit Union(std::vector<Pointer> operands)
+      : ByteStream(operands[0]->direction()), heap_(std::move(operands)) {
+    std::erase_if(heap_, [](const Pointer& operand) { return !operand->head(); });
+    std::ranges::make_heap(heap_, ComesLater);
+    if (!heap_.empty()) head_ = heap_[0]->head();
+  }
+
+  void Next() override {
+    passed_ = *head_;
+    while (head_ == passed_) MoveFirst([](ByteStream& first) { first.Next(); });
+  }
+
+ private:
+  static bool ComesLater(const Pointer& left, const Pointer& right) {
+    return left->Precedes(*right->head(), *left->head());
+  }
+
+  void SeekAhead(std::string_view target) override {
+    while (head_ && Precedes(*head_, target)) {
+      MoveFirst([&](ByteStream& first) { first.Seek(target); });
+    }
+  }
+
+  template <typename Move>
+  void MoveFirst(Move move) {
+    std::ranges::pop_heap(heap_, ComesLater);
+    move(*heap_.back());
+    if (heap_.back()->head()) {
+      std::ranges::push_heap(heap_, ComesLater);
+    } else {
+      heap_.pop_back();
+    }
+    head_ = heap_.empty() ? std::nullopt : heap_[0]->head();
+  }
+
+  std::vector<Pointer> heap_;
+  std::string passed_;
+};
+
+}  // namespace
+
+Pointer ByteStream::OfKey(const ReadIndex& index, std::string_view key, Direction direction,
+                          bool seeks) {
+  return std::make_unique<KeyStream>(index, key, direction, seeks);
+}
+
+Pointer ByteStream::OfList(std::vector<std::string> ids, Direction direction) {
+  return std::make_unique<ListStream>(std::move(ids), direction);
+}
+
+Pointer ByteStream::IntersectionOf(std::vector<Pointer> operands) {
+  return std::make_unique<Intersection>(std::move(operands));
+}
+
+Pointer ByteStream::UnionOf(std::vector<Pointer> operands) {
+  return std::make_unique<Union>(std::move(operands));
+}
+
+}  // namespace ortet::query

@@ -1,0 +1,235 @@
+// Intersections and unions of integer ids: id by id where they are sparse, and a word of 64 at a
+// time where they are dense.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "engine/query/integer_stream.h"
+
+namespace ortet::query {
+namespace {
+
+using Batch = IntegerStream::Batch;
+using Pointer = IntegerStream::Pointer;
+
+// Windows pay while there is an id in every few words.
+constexpr uint64_t kMostWordsPerId = 4;
+
+bool IsDense(Batch ids) {
+  constexpr size_t kLeastSample = 16;
+  return ids.size() >= kLeastSample &&
+         (ids.back() - ids.front()) / 64 < kMostWordsPerId * ids.size();
+}
+
+bool IsDense(const Window& bits) {
+  const size_t empty = std::ranges::count(bits, 0);
+  return 2 * kMostWordsPerId * (bits.size() - empty) >= bits.size();
+}
+
+class Combination : public IntegerStream {
+ public:
+  uint64_t Count(uint64_t target, uint64_t enough) final {
+    uint64_t count = 0;
+    while (count < enough && next_) {
+      if (!Step(target)) {
+        count += ids_.size();
+        continue;
+      }
+      for (const uint64_t word : window_) count += std::popcount(word);
+    }
+    return count;
+  }
+
+ protected:
+  // Replaces ids_ with the members from the target on, perhaps none, and returns where to go on.
+  // `jumped` says that the reader passed over some ids, and so may want only one.
+  virtual std::optional<uint64_t> Collect(uint64_t target, bool jumped) = 0;
+
+  // `bits` starts clear.
+  virtual void FillWindow(uint64_t first, Window& bits) = 0;
+
+  std::vector<uint64_t> ids_;
+  bool dense_ = false;  // Set by both, for the next step.
+
+ private:
+  // Words turned into ids at a time.
+  static constexpr size_t kWordsPerBatch = 16;
+
+  // Returns whether it filled window_ rather than ids_.
+  bool Step(uint64_t target) {
+    const bool jumped = target > *next_;
+    target = std::max(target, *next_);
+    if (jumped || !dense_) {
+      next_ = Collect(target, jumped);
+      return false;
+    }
+    window_.fill(0);
+    FillWindow(target, window_);
+    window_first_ = target;
+    next_ = Advanced(target, kWindowIds);
+    return true;
+  }
+
+  Batch Fetch(uint64_t target) final {
+    ids_.clear();
+    while (ids_.empty()) {
+      if (window_first_) {
+        TakeFromWindow(std::max(target, *window_first_) - *window_first_);
+      } else if (!next_) {
+        break;
+      } else {
+        Step(target);
+      }
+    }
+    return ids_;
+  }
+
+  // Within another combination, a window passes up without being turned into ids.
+  void MarkFrom(uint64_t target, uint64_t first, Window& bits) final {
+    if (window_first_ || !next_) return IntegerStream::MarkFrom(target, first, bits);
+    window_.fill(0);
+    FillWindow(first, window_);
+    std::ranges::transform(bits, window_, bits.begin(), std::bit_or());
+    const std::optional<uint64_t> end = Advanced(first, kWindowIds);
+    next_ = end ? std::max(end, next_) : end;
+    dense_ = false;
+  }
+
+  void TakeFromWindow(uint64_t bit) {
+    if (bit < kWindowIds) window_[bit / 64] &= UINT64_MAX << (bit % 64);
+    for (size_t word = bit / 64; ids_.empty() && word < window_.size(); word += kWordsPerBatch) {
+      const auto words =
+          std::span(window_).subspan(word, std::min(kWordsPerBatch, window_.size() - word));
+      AppendMarked(*window_first_ + 64 * word, words, ids_);
+    }
+    if (ids_.empty()) window_first_.reset();
+  }
+
+  std::optional<uint64_t> next_ = 0;      // Unset at the end.
+  std::optional<uint64_t> window_first_;  // Set while the window may have ids to give.
+  Window window_;
+};
+
+class Intersection final : public Combination {
+ public:
+  explicit Intersection(std::vector<Pointer> operands) : operands_(std::move(operands)) {}
+
+ private:
+  std::optional<uint64_t> Collect(uint64_t target, bool jumped) override {
+    Batch candidates = operands_[0]->From(target);
+    if (jumped && !candidates.empty()) candidates = candidates.first(1);
+    ids_.assign(candidates.begin(), candidates.end());
+    if (ids_.empty()) return std::nullopt;
+    dense_ = IsDense(candidates);
+    std::optional<uint64_t> next = Advanced(ids_.back(), 1);
+    for (const Pointer& other : std::span(operands_).subspan(1)) {
+      KeepMembers(*other);
+      // The driver skips what another operand lacks.
+      const Batch ahead = next ? other->From(*next) : Batch();
+      next = ahead.empty() ? std::nullopt : std::optional(ahead.front());
+    }
+    return next;
+  }
+
+  void KeepMembers(IntegerStream& set) {
+    uint64_t* kept = ids_.data();
+    const uint64_t* const end = ids_.data() + ids_.size();
+    for (const uint64_t* id = ids_.data(); id != end;) {
+      const Batch members = set.From(*id);
+      if (members.empty()) break;
+      // Which side is less cannot be predicted, so nothing here branches on it.
+      for (auto member = members.begin(); id != end && member != members.end();) {
+        const uint64_t candidate = *id, present = *member;
+        *kept = candidate;
+        kept += candidate == present;
+        id += candidate <= present;
+        member += present <= candidate;
+      }
+    }
+    ids_.resize(kept - ids_.data());
+  }
+
+  void FillWindow(uint64_t first, Window& bits) override {
+    operands_[0]->Mark(first, bits);
+    dense_ = IsDense(bits);
+    for (const Pointer& other : std::span(operands_).subspan(1)) {
+      Window members = {};
+      other->Mark(first, members);
+      std::ranges::transform(bits, members, bits.begin(), std::bit_and());
+      if (bits == Window()) {
+        dense_ = false;
+        return;
+      }
+    }
+  }
+
+  std::vector<Pointer> operands_;
+};
+
+class Union final : public Combination {
+ public:
+  explicit Union(std::vector<Pointer> operands) : operands_(std::move(operands)) {
+    heap_.reserve(operands_.size());
+    for (const Pointer& operand : operands_) heap_.push_back({0, false, operand.get()});
+  }
+
+ private:
+  static constexpr size_t kMaxBatch = 256;
+
+  struct Head {
+    uint64_t id;  // The operand has nothing more below it.
+    bool member;
+    IntegerStream* operand;
+  };
+
+  // Moves the operand with the least head on to the target, or to its end.
+  void AdvanceLeast(std::optional<uint64_t> target) {
+    std::ranges::pop_heap(heap_, std::greater(), &Head::id);
+    Head& head = heap_.back();
+    const Batch ids = target ? head.operand->From(*target) : Batch();
+    if (ids.empty()) return heap_.pop_back();
+    head = {ids.front(), true, head.operand};
+    std::ranges::push_heap(heap_, std::greater(), &Head::id);
+  }
+
+  std::optional<uint64_t> Collect(uint64_t first, bool jumped) override {
+    batch_size_ = jumped ? 1 : std::min(4 * batch_size_, kMaxBatch);
+    ids_.clear();
+    std::optional<uint64_t> target = first;
+    while (target && !heap_.empty() && ids_.size() < batch_size_) {
+      if (heap_[0].member && heap_[0].id >= *target) {
+        target = Advanced(ids_.emplace_back(heap_[0].id), 1);
+      } else {
+        AdvanceLeast(target);
+      }
+    }
+    dense_ = IsDense(ids_);
+    return heap_.empty() ? std::nullopt : target;
+  }
+
+  void FillWindow(uint64_t first, Window& bits) override {
+    const std::optional<uint64_t> end = Advanced(first, kWindowIds);
+    while (!heap_.empty() && (!end || heap_[0].id < *end)) {
+      heap_[0].operand->Mark(first, bits);
+      AdvanceLeast(end);
+    }
+    dense_ = IsDense(bits);
+  }
+
+  std::vector<Pointer> operands_;
+  std::vector<Head> heap_;
+  size_t batch_size_ = 4;
+};
+
+}  // namespace
+
+Pointer IntegerStream::IntersectionOf(std::vector<Pointer> operands) {
+  return std::make_unique<Intersection>(std::move(operands));
+}
+
+Pointer IntegerStream::UnionOf(std::vector<Pointer> operands) {
+  return std::make_unique<Union>(std::move(operands));
+}
+
+}  // namespace ortet::query

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ortet::query {
+
+// The pattern of a `like` or an `ilike`.
+class Pattern {
+ public:
+  // Throws InvalidArgument.
+  Pattern(std::string_view pattern, bool folds_case);
+
+  // Every match starts with one of these.
+  std::vector<std::string> Prefixes() const;
+
+  // Whether the one prefix is the only match, or whether all that starts with it is a match.
+  bool is_literal() const { return !folds_case_ && steps_.size() == 1; }
+  bool is_prefix() const;
+
+  // Takes time proportional to the text's size times the pattern's, at worst.
+  bool Matches(std::string_view text);
+
+ private:
+  // A wildcard, `%` or `_`, and the literal that follows it. The first step has no wildcard.
+  struct Step {
+    char wildcard = 0;
+    std::string literal;
+
+    bool operator==(const Step&) const = default;
+  };
+
+  std::string_view Fold(std::string_view text);
+
+  // Where the steps from `first` up to the next `%` end, if they match at `at`; or else npos.
+  size_t MatchRun(size_t first, std::string_view text, size_t at) const;
+
+  bool folds_case_;
+  std::vector<Step> steps_;
+  std::string folded_;
+  // For each byte of folded_, the size of the character's folding that starts there, or zero.
+  std::string folded_sizes_;
+};
+
+}  // namespace ortet::query

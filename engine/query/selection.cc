@@ -1,0 +1,127 @@
+#include "engine/query/selection.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "engine/checks.h"
+
+namespace ortet::query {
+namespace {
+
+void AppendConstant(std::string* out, const Constant& constant) {
+  const std::string columns = absl::StrJoin(
+      constant, ", ", [](std::string* text, const Datum& datum) { *text += datum.ToString(); });
+  *out += constant.size() == 1 ? columns : absl::StrCat("(", columns, ")");
+}
+
+void AppendCondition(std::string* out, const Condition& condition) {
+  constexpr size_t kMostListed = 8;
+  out->append(ToString(condition.op)).append(" ");
+  if (condition.op != Op::kIn) return AppendConstant(out, condition.constants[0]);
+  *out += condition.constants.size() > kMostListed
+              ? Counted(condition.constants.size(), "value")
+              : absl::StrCat("[", absl::StrJoin(condition.constants, ", ", AppendConstant), "]");
+}
+
+}  // namespace
+
+Selection::Selection(ObjectInfo object, std::span<const Condition> conditions)
+    : object_(std::move(object)) {
+  if (conditions.empty()) ranges_.emplace_back();
+  try {
+    for (const Condition& condition : conditions) {
+      Ranges ranges = Add(condition);
+      Normalize(ranges);
+      ranges_ = &condition == conditions.data() ? std::move(ranges) : Overlap(ranges_, ranges);
+    }
+  } catch (const internal::Refusal& refusal) {
+    Refuse(refusal.what());
+  }
+}
+
+Ranges Selection::Add(const Condition& condition) {
+  const Op op = condition.op;
+  if (op != Op::kIn && condition.constants.size() != 1) {
+    internal::Refuse(std::string(ToString(op)).append(" takes one constant"));
+  }
+  if (op == Op::kLike || op == Op::kILike) return AddPattern(condition);
+  Ranges ranges;
+  for (const Constant& constant : condition.constants) {
+    AppendComparison(object_.key, op == Op::kIn ? Op::kEq : op, constant, ranges);
+  }
+  return ranges;
+}
+
+Ranges Selection::AddPattern(const Condition& condition) {
+  const Columns& columns = object_.key;
+  if (!columns.empty() && columns[0].type != ColumnType::kString &&
+      columns[0].type != ColumnType::kBytes) {
+    internal::Refuse("a pattern needs a first column of text or bytes, but the key is " +
+                     ToString(columns));
+  }
+  Pattern pattern(TextOf(condition.constants[0], "a pattern"), condition.op == Op::kILike);
+  Ranges ranges;
+  for (const std::string& prefix : pattern.Prefixes()) {
+    if (pattern.is_literal()) {
+      AppendComparison(columns, Op::kEq, {prefix}, ranges);
+    } else {
+      ranges.push_back(TextPrefix(columns, prefix));
+    }
+  }
+  if (!pattern.is_literal() && !pattern.is_prefix()) patterns_.push_back(std::move(pattern));
+  return ranges;
+}
+
+bool Selection::MatchesPatterns(std::string_view key) {
+  std::string_view text = key;
+  if (!object_.key.empty()) {
+    const Column column = object_.key[0];
+    const auto code =
+        column.type == ColumnType::kString ? internal::kStringCode : internal::kBytesCode;
+    internal::Decoder in(key, Layout::kKey);
+    if (!in.BeginColumn(column.descending) || !in.ReadString(code, text, scratch_)) {
+      RefuseDamagedKey(in.status());
+    }
+    key.remove_suffix(in.remaining());
+  }
+  if (alike_count_ == 0 || key != alike_) {
+    alike_ = key;
+    alike_count_ = 0;
+    alike_match_ =
+        std::ranges::all_of(patterns_, [&](Pattern& pattern) { return pattern.Matches(text); });
+  }
+  ++alike_count_;
+  return alike_match_;
+}
+
+KeyRange Selection::Alike() const {
+  return object_.key.empty() ? KeyRange::Only(alike_) : KeyRange::TuplePrefix(alike_);
+}
+
+void Selection::CheckIdType(IdType wanted) const {
+  if (object_.id == wanted) return;
+  Refuse(wanted == IdType::kBytes ? "its ids are integers, not byte strings"
+                                  : "its ids are byte strings, not integers");
+}
+
+void Selection::Refuse(std::string_view why) const {
+  internal::Refuse(internal::Quote(object_.name).append(": ").append(why));
+}
+
+void Selection::RefuseDamagedKey(const absl::Status& cause) const {
+  internal::Refuse(
+      absl::StrCat(internal::Quote(object_.name), " has a damaged key: ", cause.message()),
+      absl::StatusCode::kDataLoss);
+}
+
+std::string Describe(const ObjectInfo& object, std::span<const Condition> conditions) {
+  return absl::StrCat(internal::Quote(object.name), conditions.empty() ? "" : " ",
+                      absl::StrJoin(conditions, " and ", AppendCondition));
+}
+
+std::string Counted(uint64_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+}  // namespace ortet::query
