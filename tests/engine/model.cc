@@ -39,7 +39,8 @@ Model ReadModel(const ReadTxn& txn) {
   for (const ObjectInfo& info : Must(txn.List())) {
     ModelObject& object = model[info.name] = {info.kind, info.id, {}, info.next};
     const auto add = [&](std::string_view key, std::string_view rest) {
-      Agree(object.entries.emplace_hint(object.entries.end(), key, rest) == --object.entries.end());
+      const auto added = object.entries.emplace_hint(object.entries.end(), key, rest);
+      Agree(std::next(added) == object.entries.end());
     };
     if (info.kind == ObjectKind::kTable) {
       RowCursor rows = Must(txn.OpenTable(info.name)).Scan();
