@@ -3,6 +3,7 @@
 #pragma once
 
 #include <exception>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,5 +30,8 @@ class Error : public std::exception {
 
 // Throws DataLoss: "page 12 is damaged: <what>".
 [[noreturn]] void ThrowDamage(PageNumber page, std::string_view what);
+
+// Throws what errno says: "cannot <action> <path>: <reason>".
+[[noreturn]] void ThrowErrno(std::string_view action, const std::filesystem::path& path);
 
 }  // namespace ortet::pager

@@ -54,7 +54,10 @@ class File {
   virtual void Flush() = 0;
 
   // Maps the first `size` bytes, which may reach past the end, read-only and until the file closes.
+  // Touching a page that is not in memory reads that page alone.
   virtual const char* Map(uint64_t size) = 0;
+  // Starts reading the range into memory, without waiting.
+  virtual void ReadAhead(ByteRange range) const = 0;
 
   // Locks belong to this File, merge, and vanish with it or its process.
   virtual bool TryLock(ByteRange range, LockMode mode) = 0;
@@ -83,7 +86,7 @@ class FileSystem {
 
 FileSystem& RealFileSystem();
 
-// An empty file without a name.
+// An empty file without a name. No other File can reach it, so every lock is granted.
 std::unique_ptr<File> NewMemoryFile();
 
 }  // namespace ortet::pager

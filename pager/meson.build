@@ -1,12 +1,45 @@
-pager_deps = [absl_public, absl_private, threads]
+pager_deps = [absl_public, absl_private, threads, dependency('libxxhash')]
+
+pager_lib = static_library(
+  'pager',
+  files(
+    'arena.cc',
+    'background.cc',
+    'checkpointer.cc',
+    'checksum.cc',
+    'draft.cc',
+    'error.cc',
+    'file_system.cc',
+    'handle.cc',
+    'head.cc',
+    'headers.cc',
+    'log.cc',
+    'log_flusher.cc',
+    'mapped_pages.cc',
+    'page_files.cc',
+    'pager.cc',
+    'pins.cc',
+    'posix_file.cc',
+    'process.cc',
+    'readers.cc',
+    'recovery.cc',
+    'space/bitmap.cc',
+    'space/free_map.cc',
+    'space/free_space.cc',
+    'space/pending.cc',
+    'space/space_pages.cc',
+    'storage.cc',
+    'survey.cc',
+    'task_pool.cc',
+    'turn.cc',
+    'writer.cc',
+  ),
+  include_directories: source_root,
+  dependencies: [pager_deps, dependency('boost')],
+)
 
 pager_dep = declare_dependency(
-  link_with: static_library(
-    'pager',
-    'error.cc',
-    include_directories: source_root,
-    dependencies: pager_deps,
-  ),
+  link_with: pager_lib,
   include_directories: source_root,
   dependencies: pager_deps,
 )

@@ -22,6 +22,9 @@ class Pager {
   static std::shared_ptr<Pager> Open(const std::filesystem::path& path, const Options& options,
                                      Replay replay, FileSystem& file_system = RealFileSystem());
   static std::shared_ptr<Pager> OpenInMemory(const Options& options, Replay replay);
+  // Starts a database in an empty file that no other handle can reach. It keeps no log.
+  static std::shared_ptr<Pager> OpenUnnamed(std::unique_ptr<File> file, const Options& options,
+                                            Replay replay, FileSystem& file_system);
 
   explicit Pager(std::shared_ptr<Handle> handle);
   Pager(const Pager&) = delete;
@@ -42,6 +45,9 @@ class Pager {
   void Sync();
 
   Stats GetStats() const;
+
+  FileSystem& file_system() const;
+  FileId file_id() const;
 
   // Runs `task`, which must not throw and may block, on the background pool.
   void Post(std::function<void()> task);

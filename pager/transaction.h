@@ -37,6 +37,14 @@ class Transaction : public PageStore {
     if (has_discards_) ReuseDiscards();
   }
 
+  // For compaction, in a kLowest transaction. Used pages are neither free nor pending.
+  virtual uint32_t page_count() const = 0;
+  virtual uint64_t used_pages() const = 0;
+  // Where a run of this many pages would go now: at page_count() if no hole fits.
+  virtual PageNumber LowestFit(uint64_t pages) = 0;
+  // Keeps the transaction from using the pages in [first, end) that are free now.
+  virtual void Avoid(PageNumber first, PageNumber end) = 0;
+
   // Savepoints nest, and are named by their depth: the first is 0. RollBackTo keeps its savepoint
   // and Release forgets it; both forget all later ones. None of the three throws.
   virtual size_t SetSavepoint() = 0;
@@ -59,9 +67,9 @@ class Transaction : public PageStore {
   bool has_discards_ = false;
 };
 
-// Applies one record's changes to the trees under `root`, seals and writes their pages, and returns
-// the new root. It is called for each record in turn, on one transaction, which it must not commit.
-// It may be called on any thread for as long as the file is open.
-using Replay = std::function<Root(Transaction&, const Root& root, std::string_view record)>;
+// Applies the changes in `records` to the trees under `root`, seals and writes their pages, and
+// returns the new root. `records` is those of several commits, in order and joined end to end. It
+// must not commit the transaction. It may be called on any thread for as long as the file is open.
+using Replay = std::function<Root(Transaction&, const Root& root, std::string_view records)>;
 
 }  // namespace ortet::pager

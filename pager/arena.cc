@@ -1,0 +1,60 @@
+#include "pager/arena.h"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <new>
+#include <ranges>
+
+#include "pager/process.h"
+
+namespace ortet::pager {
+namespace {
+
+constexpr size_t kChunkBytes = Arena::kPagesPerChunk * kPageSize;
+
+// Chunks that no transaction is using, under ProcessMutex.
+std::array<Page*, 8> idle_chunks;
+size_t idle_count = 0;
+
+Page* TakeIdleChunk() {
+  const std::scoped_lock lock(ProcessMutex());
+  return idle_count == 0 ? nullptr : idle_chunks[--idle_count];
+}
+
+bool KeepIdleChunk(Page* chunk) {
+  const std::scoped_lock lock(ProcessMutex());
+  if (idle_count == idle_chunks.size()) return false;
+  idle_chunks[idle_count++] = chunk;
+  return true;
+}
+
+// A huge page has to be aligned to its size, so this maps twice as much and trims both ends.
+Page* MapChunk() {
+  void* const mapped =
+      mmap(nullptr, 2 * kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  const size_t lead = -reinterpret_cast<uintptr_t>(mapped) % kChunkBytes;
+  char* const chunk = static_cast<char*>(mapped) + lead;
+  if (lead != 0) munmap(mapped, lead);
+  munmap(chunk + kChunkBytes, kChunkBytes - lead);
+  madvise(chunk, kChunkBytes, MADV_HUGEPAGE);
+  return reinterpret_cast<Page*>(chunk);
+}
+
+}  // namespace
+
+Arena::~Arena() {
+  // The first chunk, which is the warmest, is given back last and so taken first.
+  for (Page* chunk : std::views::reverse(chunks_)) {
+    if (chunk != nullptr && !KeepIdleChunk(chunk)) munmap(chunk, kChunkBytes);
+  }
+}
+
+void Arena::AddChunk() {
+  chunks_.resize(slots_ / kPagesPerChunk + 1);
+  Page* const idle = TakeIdleChunk();
+  chunks_.back() = idle != nullptr ? idle : MapChunk();
+}
+
+}  // namespace ortet::pager

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "absl/status/status.h"
+#include "pager/file_system.h"
+
+namespace ortet::pager {
+
+// One handle's work on the shared pool. None of it runs after Stop.
+class Background {
+ public:
+  using ErrorHook = std::function<void(const absl::Status&)>;
+
+  Background(FileSystem& file_system, ErrorHook on_error);
+
+  // What the task throws goes to the hook. Returns false if the task could not be queued.
+  bool Schedule(std::chrono::milliseconds delay, std::function<void()> task) noexcept;
+
+  // The same for a task that runs at once, on this thread.
+  void RunReporting(const std::function<void()>& task) const noexcept;
+
+  // Waits for the tasks that have started.
+  void Stop();
+
+ private:
+  struct Gate {
+    std::mutex mutex;
+    std::condition_variable idle;
+    int running = 0;
+    bool stopped = false;
+  };
+
+  FileSystem& file_system_;
+  const ErrorHook on_error_;
+  const std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
+};
+
+}  // namespace ortet::pager

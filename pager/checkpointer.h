@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+
+#include "pager/head.h"
+#include "pager/storage.h"
+
+namespace ortet::pager {
+
+// Moves the header slots forward, and cuts off the end of the file once neither needs it.
+class Checkpointer {
+ public:
+  // Excludes all other threads and processes.
+  class Lock {
+   public:
+    explicit Lock(Checkpointer& checkpointer);
+    Lock(Checkpointer& checkpointer, std::try_to_lock_t);
+
+    explicit operator bool() const { return in_file_ && *in_file_; }
+
+   private:
+    std::unique_lock<std::mutex> in_handle_;
+    std::optional<FileLock> in_file_;
+  };
+
+  // `path` is absolute, or empty for a file without a name.
+  Checkpointer(Storage& storage, FileSystem& file_system, std::filesystem::path path)
+      : storage_(storage), file_system_(file_system), path_(std::move(path)) {}
+
+  // These two need the Lock. Write makes a commit's pages durable, and then both slots.
+  void Write(const CommitState& commit);
+  // Finishes what a checkpointer that died may have left undone, and returns the checkpoint.
+  CommitState Settle();
+
+  // Whether both slots hold the checkpoint that the head names.
+  bool AgreesWith(const Head& head) const;
+
+  // Needs the writer lock. Does nothing if a checkpoint is under way, or if no more than `slack`
+  // pages would go.
+  void TrimFile(const Head& head, uint64_t file_size, uint64_t slack);
+
+ private:
+  Storage& storage_;
+  FileSystem& file_system_;
+  const std::filesystem::path path_;
+  std::mutex mutex_;
+  std::optional<TxnId> settled_;  // The last that this handle made durable in both slots.
+};
+
+}  // namespace ortet::pager

@@ -1,0 +1,211 @@
+#include "pager/draft.h"
+
+#include <algorithm>
+#include <array>
+
+#include "pager/checksum.h"
+#include "pager/error.h"
+
+namespace ortet::pager {
+namespace {
+
+// With less, a transaction would spill at every operation.
+constexpr size_t kMinBudgetPages = 16;
+
+}  // namespace
+
+Draft::Draft(Plan plan, FreeSpace& space)
+    : space_(space),
+      base_(plan.base),
+      placement_(plan.placement),
+      full_budget_(std::max(plan.memory_budget / kPageSize, kMinBudgetPages)) {
+  static_assert(Arena::kPagesPerChunk == kPagesPerChunk);
+  root_ = base_.root;
+  id_ = plan.id;
+  budget_pages_ = full_budget_;
+  Attach(plan.files);
+  space.Begin(plan.files, base_, id_, std::move(plan.pins), placement_);
+}
+
+Page* Draft::Writable(PageRef ref) {
+  return ref.dirty() && slot_eras_[Number(ref.page)] >= oldest_writable_ ? &DirtyPage(ref)
+                                                                         : nullptr;
+}
+
+Page& Draft::Allocate(PageRef& ref) {
+  const uint32_t slot = arena_.Take();
+  dirty_chunks_ = arena_.chunks();
+  if (slot >= slot_eras_.size()) slot_eras_.resize(std::max<size_t>(2 * slot, 16));
+  NoteMade({slot, 0});
+  slot_eras_[slot] = era_;
+  ++dirty_pages_;
+  ref = {PageNumber{slot}, 0};
+  return DirtyPage(ref);
+}
+
+void Draft::Free(PageRef ref, const Page& page) {
+  ref.dirty() ? GiveUp({Number(ref.page), 0}) : FreeRun({Number(ref.page), 1}, page.birth);
+}
+
+void Draft::FreeExtent(const ExtentRef& ref) {
+  files().Holding(ref);
+  FreeRun({Number(ref.first), static_cast<uint32_t>(ref.pages())}, ref.birth);
+}
+
+void Draft::FreeRun(PageRun run, TxnId birth) {
+  if (birth == id_) return GiveUp({run.first, run.count});
+  if (birth > base_.id) ThrowDamage(PageNumber{run.first}, "it is newer than the commit it is in");
+  if (!freed_.empty() && savepoints_.empty() && freed_.back().birth == birth &&
+      freed_.back().run.end() == run.first) {
+    freed_.back().run.count += run.count;
+  } else {
+    freed_.push_back({run, birth, id_});
+  }
+}
+
+PageRef Draft::Seal(PageRef ref) {
+  Page& page = DirtyPage(ref);
+  const PageNumber number = space_.TakePage(dirty_pages_);
+  NoteMade({Number(number), 1});
+  sealed_.push_back(&page);
+  Discard({Number(ref.page), 0});
+  return SealPage(page, number, id_);
+}
+
+void Draft::WriteSealed() {
+  files().for_new_pages().WritePages(sealed_);
+  CoverNewPages();
+  for (const Page* page : sealed_) reader_.MarkVerified(page->number, RefTo(*page).checksum);
+  sealed_.clear();
+  GiveBackSlots();
+}
+
+ExtentRef Draft::AddExtent(std::string_view bytes) {
+  static constexpr std::array<char, kPageSize> kZeros{};
+  ExtentRef ref{{}, ExtentChecksum(bytes), bytes.size(), id_};
+  const PageRun run = space_.TakeRun(ref.pages());
+  NoteMade({run.first, run.count});
+  ref.first = PageNumber{run.first};
+  // A whole last page spares the kernel from reading the old one.
+  const std::array pieces = {bytes,
+                             std::string_view(kZeros.data(), BytesIn(run.count) - bytes.size())};
+  files().for_new_pages().Write(BytesIn(run.first), pieces);
+  CoverNewPages();
+  reader_.MarkVerified(ref.first, ref.checksum);
+  return ref;
+}
+
+void Draft::CoverNewPages() {
+  if (space_.page_count() <= files().page_count) return;
+  PageFiles grown = files();
+  grown.page_count = space_.page_count();
+  Attach(grown);
+}
+
+Draft::Era Draft::EraOf(Owned owned) const {
+  if (owned.count == 0) return slot_eras_[owned.first];
+  const auto placed = placed_runs_.find(owned.first);
+  return placed == placed_runs_.end() ? 1 : placed->second.era;
+}
+
+void Draft::NoteMade(Owned owned) {
+  if (savepoints_.empty()) return;
+  made_.push_back(owned);
+  if (owned.count != 0) placed_runs_[owned.first] = {era_, owned.count};
+}
+
+void Draft::GiveUp(Owned owned) {
+  if (EraOf(owned) >= oldest_writable_) return Discard(owned);
+  kept_.push_back(owned);
+  CountKept(owned, 1);
+}
+
+// A kept slot cannot be spilled, so it comes off the budget instead of counting towards it.
+void Draft::CountKept(Owned owned, int change) {
+  if (owned.count != 0) return;
+  kept_slots_ += change;
+  dirty_pages_ -= change;
+  budget_pages_ = std::max(full_budget_ - std::min(kept_slots_, full_budget_), full_budget_ / 8);
+}
+
+void Draft::Discard(Owned owned) {
+  if (owned.count == 0) {
+    discarded_slots_.push_back(owned.first);
+    slot_eras_[owned.first] = 0;
+    --dirty_pages_;
+  } else {
+    discarded_runs_.push_back({owned.first, owned.count});
+    placed_runs_.erase(owned.first);
+  }
+  has_discards_ = true;
+}
+
+void Draft::GiveBackSlots() {
+  for (; !discarded_slots_.empty(); discarded_slots_.pop_back())
+    arena_.Give(discarded_slots_.back());
+}
+
+void Draft::ReuseDiscards() {
+  GiveBackSlots();
+  for (; !discarded_runs_.empty(); discarded_runs_.pop_back())
+    space_.Return(discarded_runs_.back());
+  has_discards_ = false;
+}
+
+size_t Draft::SetSavepoint() {
+  oldest_writable_ = ++era_;
+  savepoints_.push_back({era_, made_.size(), kept_.size(), freed_.size()});
+  return savepoints_.size() - 1;
+}
+
+void Draft::RollBackTo(size_t savepoint) {
+  savepoints_.resize(savepoint + 1);
+  const Savepoint& to = savepoints_.back();
+  oldest_writable_ = to.era;
+  sealed_.clear();
+  freed_.resize(to.freed);
+  for (const Owned owned : std::span(kept_).subspan(to.kept)) CountKept(owned, -1);
+  kept_.resize(to.kept);
+  // What has been discarded since has no era, unless its place was taken again.
+  for (Owned owned : std::span(made_).subspan(to.made)) {
+    if (EraOf(owned) < to.era) continue;
+    if (owned.count != 0) owned.count = placed_runs_.at(owned.first).count;
+    Discard(owned);
+  }
+  made_.resize(to.made);
+}
+
+void Draft::Release(size_t savepoint) {
+  const size_t first_kept = savepoints_[savepoint].kept;
+  savepoints_.resize(savepoint);
+  oldest_writable_ = savepoints_.empty() ? 1 : savepoints_.back().era;
+  const auto unneeded = std::partition(kept_.begin() + first_kept, kept_.end(), [&](Owned owned) {
+    return EraOf(owned) < oldest_writable_;
+  });
+  for (const Owned owned : std::span(unneeded, kept_.end())) {
+    CountKept(owned, -1);
+    Discard(owned);
+  }
+  kept_.erase(unneeded, kept_.end());
+  if (!savepoints_.empty()) return;
+  made_.clear();
+  placed_runs_.clear();
+}
+
+void Draft::Commit(const Root&, std::optional<std::string_view>, Durability) {
+  throw Error(absl::StatusCode::kInternal, "a replay tried to commit");
+}
+
+CommitState Draft::Finish(const Root& root) {
+  if (!savepoints_.empty()) Release(0);
+  ReuseDiscards();
+  for (const Freed& freed : freed_) space_.Free(freed.run, freed.birth);
+  CommitState commit = base_;
+  commit.id = id_;
+  commit.root = root;
+  for (const Page& page : space_.Save(commit)) sealed_.push_back(&page);
+  files().for_new_pages().WritePages(sealed_);
+  return commit;
+}
+
+}  // namespace ortet::pager

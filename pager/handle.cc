@@ -1,0 +1,79 @@
+#include "pager/handle.h"
+
+#include <forward_list>
+
+#include "pager/error.h"
+#include "pager/headers.h"
+
+namespace ortet::pager {
+
+Handle::Handle(std::unique_ptr<File> file, Options options, Replay replay, FileSystem& file_system)
+    : options(std::move(options)),
+      replay(std::move(replay)),
+      file_system(file_system),
+      storage(std::move(file)),
+      background(file_system, this->options.on_background_error),
+      readers(storage, background, this->options, this->replay) {}
+
+std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, const std::filesystem::path& path,
+                                     const Options& options, Replay replay,
+                                     FileSystem& file_system) {
+  std::shared_ptr<Handle> handle(
+      new Handle(std::move(file), options, std::move(replay), file_system), Close);
+  if (options.read_only) {
+    handle->readers.Begin();  // So that a file that cannot be read fails to open.
+    return handle;
+  }
+  auto writer = std::make_unique<Writer>(handle->storage, handle->readers, handle->background,
+                                         file_system, path, handle->options);
+  writer->Open(handle->replay);
+  handle->readers.NoteVouching();
+  handle->writer_ = std::move(writer);
+  return handle;
+}
+
+void Handle::Close(Handle* handle) {
+  if (handle->fork.inherited()) {
+    // Its mutexes may be held by threads that the child does not have, so it is left as it is.
+    static auto& abandoned = *new std::forward_list<Handle*>;
+    const std::scoped_lock lock(ProcessMutex());
+    return abandoned.push_front(handle);
+  }
+  const std::unique_ptr<Handle> owned(handle);
+  handle->background.Stop();
+  if (handle->writer_) handle->background.RunReporting([&] { handle->writer_->Close(); });
+}
+
+Writer& Handle::writer() {
+  fork.Check();
+  if (!writer_)
+    throw Error(absl::StatusCode::kFailedPrecondition, "the database is open read-only");
+  return *writer_;
+}
+
+Stats Handle::GetStats() {
+  fork.Check();
+  Stats stats{.commits = writer_ ? writer_->commits() : 0,
+              .flushes = storage.flushes(),
+              .bytes_written = storage.bytes_written(),
+              .file_bytes = storage.file().Size(),
+              .oldest_snapshot = std::nullopt,
+              .writer_active = writer_ ? writer_->turns().taken()
+                                       : storage.file().FindLock(locks::kWriter).has_value()};
+  constexpr TxnId kNever{UINT64_MAX};
+  Pins pins = readers.AllPins(kNever);
+  if (const auto oldest = pins.OldestIn({}, kNever)) stats.oldest_snapshot = Number(*oldest);
+  for (const int slot : {0, 1}) pins.Add(PeekSlotId(storage, slot));
+
+  const Snapshot snapshot = readers.Begin();
+  const View& view = View::Of(snapshot);
+  stats.latest_commit = Number(view.id());
+  FreeSpace space;
+  space.Begin(view.files(), view.state(), After(view.id()), pins, Placement::kAdjacent);
+  const uint64_t reusable = space.CountReusable();
+  stats.free_bytes = BytesIn(reusable);
+  stats.pinned_bytes = BytesIn(space.page_count() - space.used_pages() - reusable);
+  return stats;
+}
+
+}  // namespace ortet::pager

@@ -1,0 +1,141 @@
+#include "pager/headers.h"
+
+#include <cstddef>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "pager/checksum.h"
+#include "pager/error.h"
+#include "pager/head.h"
+
+namespace ortet::pager {
+namespace {
+
+using Magic = std::array<char, 8>;
+constexpr Magic kMagic = {'\x89', 'O', 'r', 't', 'e', 't', '\r', '\n'};
+
+// offset size
+//      0    8  magic
+//      8    4  format version
+//     12    4  page size
+//     16   88  the commit
+//    104    8  XXH3 of all that
+struct Header {
+  Magic magic = kMagic;
+  uint32_t version = kFormatVersion;
+  uint32_t page_size = kPageSize;
+  CommitState state;
+  uint64_t checksum = 0;
+
+  uint64_t RightChecksum() const {
+    return Checksum(BytesOf(*this).substr(0, offsetof(Header, checksum)));
+  }
+};
+
+Header HeaderFor(const CommitState& state) {
+  Header header{.state = state};
+  header.checksum = header.RightChecksum();
+  return header;
+}
+
+bool IsPossible(const CommitState& state) {
+  const LogState& log = state.log;
+  const bool log_fits = log.ring.count == 0 ? !log.open() : log.ring.IsDataWithin(state.page_count);
+  return Number(state.id) < locks::kPins.size / 2 && state.page_count >= kFirstDataPage &&
+         log_fits && log.capacity() <= kMaxLogBytes && log.end % kRecordAlignment == 0 &&
+         log.end < (uint64_t{1} << 62);
+}
+
+[[noreturn]] void ThrowUnreadable(const std::string& why) {
+  throw Error(absl::StatusCode::kDataLoss, why);
+}
+
+[[noreturn]] void ThrowNewer(uint32_t version) {
+  throw Error(absl::StatusCode::kFailedPrecondition,
+              absl::StrCat("the file has format version ", version,
+                           ", and this release of Ortet reads only version ", kFormatVersion));
+}
+
+std::array<Header, 2> ReadHeaders(const File& file) {
+  std::array<Header, 2> headers;
+  for (size_t slot = 0; slot < headers.size(); ++slot) {
+    headers[slot].magic = {};
+    file.Read(BytesIn(slot), {reinterpret_cast<char*>(&headers[slot]), sizeof(Header)});
+  }
+  return headers;
+}
+
+Slots Decode(const std::array<Header, 2>& headers, uint64_t file_size) {
+  Slots slots;
+  std::optional<uint32_t> version;
+  for (size_t slot = 0; slot < headers.size(); ++slot) {
+    const Header& header = headers[slot];
+    if (header.magic != kMagic) continue;
+    version = std::min(header.version, version.value_or(header.version));
+    if (header.checksum != header.RightChecksum()) continue;
+    if (header.version > kFormatVersion) ThrowNewer(header.version);
+    if (header.version == kFormatVersion && header.page_size == kPageSize &&
+        IsPossible(header.state)) {
+      slots.states[slot] = header.state;
+    }
+  }
+  if (file_size == 0) ThrowUnreadable("not an Ortet file: it is empty");
+  if (!version) ThrowUnreadable("not an Ortet file, or both its headers are damaged");
+  const bool whole = slots.states[0] || slots.states[1];
+  if (!whole && *version > kFormatVersion) ThrowNewer(*version);
+  const uint64_t needed = BytesIn(whole ? slots.newest().page_count : kFirstDataPage);
+  if (file_size < needed) {
+    ThrowUnreadable(
+        absl::StrCat("the file is truncated: it has ", file_size, " bytes of ", needed));
+  }
+  if (!whole) ThrowUnreadable("both headers, pages 0 and 1, are damaged");
+  return slots;
+}
+
+uint64_t PeekState(const Storage& storage, int slot, size_t field) {
+  return storage.PeekFixed(BytesIn(slot) + offsetof(Header, state) + field);
+}
+
+}  // namespace
+
+Slots ReadSlots(const File& file) {
+  for (;;) {
+    const std::array<Header, 2> headers = ReadHeaders(file);
+    try {
+      return Decode(headers, file.Size());
+    } catch (const Error&) {
+      // Another handle's checkpoint may have torn the read, or shrunk the file since.
+      if (BytesOf(ReadHeaders(file)) == BytesOf(headers)) throw;
+    }
+  }
+}
+
+TxnId PeekSlotId(const Storage& storage, int slot) {
+  return TxnId{PeekState(storage, slot, offsetof(CommitState, id))};
+}
+
+uint32_t PeekSlotPageCount(const Storage& storage, int slot) {
+  return static_cast<uint32_t>(PeekState(storage, slot, offsetof(CommitState, page_count)));
+}
+
+void WriteSlots(Storage& storage, const CommitState& state) {
+  const Header header = HeaderFor(state);
+  const int newer = ReadSlots(storage.file()).newer();
+  for (const int slot : {1 - newer, newer}) {
+    storage.Write(BytesIn(slot), BytesOf(header));
+    storage.FlushRange({BytesIn(slot), sizeof header});
+  }
+}
+
+void FlushSlots(Storage& storage) { storage.FlushRange({0, BytesIn(2)}); }
+
+std::string EmptyFile() {
+  std::string content(BytesIn(kFirstDataPage), '\0');
+  const Header header = HeaderFor({});
+  for (const int slot : {0, 1}) std::memcpy(&content[BytesIn(slot)], &header, sizeof header);
+  const std::string head = EncodeBothCopies(Head::AtCheckpoint({}));
+  content.replace(BytesIn(kHeadPage), head.size(), head);
+  return content;
+}
+
+}  // namespace ortet::pager

@@ -1,0 +1,171 @@
+#include "pager/log.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <random>
+
+#include "absl/container/inlined_vector.h"
+#include "pager/checksum.h"
+#include "pager/error.h"
+
+namespace ortet::pager {
+namespace {
+
+// offset size
+//      0    8  XXH3 of the rest of the frame and the payload, seeded with the salt
+//      8    8  the previous record's checksum, or the salt
+//     16    8  this record's position
+//     24    8  how far the log was durable when it was written
+//     32   44  the commit's root, free space and page count, by which a writer can adopt it
+//     76    4  the payload's size
+//     80       the payload, and zeros up to a multiple of 16
+struct Frame {
+  uint64_t checksum;
+  uint64_t previous;
+  uint64_t position;
+  uint64_t durable;
+  Root root;
+  PageRef space;
+  uint32_t page_count;
+  uint32_t size;
+};
+static_assert(sizeof(Frame) == 80 && offsetof(Frame, position) <= kRecordAlignment);
+
+uint64_t OffsetOf(const LogState& log, uint64_t position) {
+  return BytesIn(log.ring.first) + position % log.capacity();
+}
+
+// Calls `visit(range in the file, bytes before it)` once, or twice where the ring wraps.
+template <typename Visit>
+void ForEachPiece(const LogState& log, uint64_t position, uint64_t size, Visit visit) {
+  const uint64_t first = std::min(size, log.capacity() - position % log.capacity());
+  if (first != 0) visit(ByteRange{OffsetOf(log, position), first}, 0);
+  if (first != size) visit(ByteRange{OffsetOf(log, 0), size - first}, first);
+}
+
+std::string ReadPastEnd(const Storage& storage, const LogState& log, uint64_t size) {
+  std::string bytes(size, '\0');
+  ForEachPiece(log, log.end, size, [&](ByteRange range, uint64_t done) {
+    storage.Read(range.offset, {bytes.data() + done, range.size});
+  });
+  return bytes;
+}
+
+Frame LoadFrame(std::string_view bytes) {
+  Frame frame;
+  std::memcpy(&frame, bytes.data(), sizeof frame);
+  return frame;
+}
+
+uint64_t RecordChecksum(std::string_view record, uint64_t salt) {
+  return Checksum(record.substr(sizeof(Frame::checksum)), salt);
+}
+
+// The frame at the start of `bytes`, if a whole record written at `position` is there.
+std::optional<Frame> WholeRecord(std::string_view bytes, uint64_t position, uint64_t salt) {
+  if (bytes.size() < sizeof(Frame)) return std::nullopt;
+  const Frame frame = LoadFrame(bytes);
+  if (frame.position != position || FramedSize(frame.size) > bytes.size()) return std::nullopt;
+  if (RecordChecksum(bytes.substr(0, sizeof frame + frame.size), salt) != frame.checksum) {
+    return std::nullopt;
+  }
+  return frame;
+}
+
+// The same for the record that continues `log`, which it then joins.
+std::optional<Frame> TakeRecord(std::string_view bytes, LogState& log) {
+  const std::optional<Frame> frame = WholeRecord(bytes, log.end, log.salt);
+  if (!frame || frame->previous != log.chain) return std::nullopt;
+  log.end += FramedSize(frame->size);
+  log.chain = frame->checksum;
+  return frame;
+}
+
+void CheckTailIsTorn(std::string_view tail, const LogState& log) {
+  for (uint64_t at = kRecordAlignment; at < tail.size(); at += kRecordAlignment) {
+    const std::optional<Frame> later = WholeRecord(tail.substr(at), log.end + at, log.salt);
+    if (later && later->durable > log.end) {
+      ThrowDamage(static_cast<PageNumber>(OffsetOf(log, log.end) / kPageSize),
+                  "a log record is bad, and a later one says that it was durable");
+    }
+  }
+}
+
+}  // namespace
+
+uint64_t FramedSize(size_t payload_size) {
+  return (sizeof(Frame) + payload_size + kRecordAlignment - 1) / kRecordAlignment *
+         kRecordAlignment;
+}
+
+LogState OpenLog(PageRun ring) {
+  std::random_device source;
+  const uint64_t salt = std::uniform_int_distribution<uint64_t>(1)(source);
+  return {.ring = ring, .salt = salt, .end = 0, .chain = salt};
+}
+
+void ClearRing(Storage& storage, PageRun ring) {
+  // Page by page: a longer write may be cached as one unit, which each flush would have to walk.
+  static constexpr Page kZeros{};
+  for (uint64_t page = ring.first; page < ring.end(); ++page) {
+    storage.Write(BytesIn(page), BytesOf(kZeros));
+  }
+}
+
+void AppendRecord(Storage& storage, CommitState& commit, uint64_t durable,
+                  std::string_view payload) {
+  LogState& log = commit.log;
+  Frame frame{0,           log.chain,    log.end,           durable,
+              commit.root, commit.space, commit.page_count, static_cast<uint32_t>(payload.size())};
+  absl::InlinedVector<char, 1024> record(FramedSize(payload.size()));
+  std::memcpy(record.data(), &frame, sizeof frame);
+  payload.copy(record.data() + sizeof frame, payload.size());
+  frame.checksum = RecordChecksum({record.data(), sizeof frame + payload.size()}, log.salt);
+  std::memcpy(record.data(), &frame.checksum, sizeof frame.checksum);
+  ForEachPiece(log, log.end, record.size(), [&](ByteRange range, uint64_t done) {
+    storage.Write(range.offset, std::string_view(record.data() + done, range.size));
+  });
+  log.end += record.size();
+  log.chain = frame.checksum;
+}
+
+void FlushLog(Storage& storage, const LogState& log, uint64_t start) {
+  ForEachPiece(log, start, log.end - start,
+               [&](ByteRange range, uint64_t) { storage.FlushRange(range); });
+}
+
+std::optional<CommitState> FindNextCommit(Storage& storage, const CommitState& commit) {
+  const LogState& log = commit.log;
+  if (!log.open()) return std::nullopt;
+  const uint64_t link = OffsetOf(log, log.end) + offsetof(Frame, previous);
+  if (Storage::Peek(storage.Map(commit.page_count).pages, link) != log.chain) return std::nullopt;
+
+  const uint64_t size = FramedSize(LoadFrame(ReadPastEnd(storage, log, sizeof(Frame))).size);
+  CommitState next = commit;
+  const std::optional<Frame> frame =
+      TakeRecord(ReadPastEnd(storage, log, std::min(size, log.capacity())), next.log);
+  if (!frame) return std::nullopt;
+  next.id = After(commit.id);
+  next.root = frame->root;
+  next.space = frame->space;
+  next.page_count = frame->page_count;
+  return next;
+}
+
+LogContent ReadLog(const Storage& storage, const CommitState& checkpoint) {
+  LogContent content;
+  LogState log = checkpoint.log;
+  if (!log.open()) return content;
+  const std::string ring = ReadPastEnd(storage, log, log.capacity());
+  std::string_view rest = ring;
+  while (const std::optional<Frame> frame = TakeRecord(rest, log)) {
+    content.payloads += rest.substr(sizeof(Frame), frame->size);
+    ++content.records;
+    rest.remove_prefix(FramedSize(frame->size));
+  }
+  CheckTailIsTorn(rest, log);
+  return content;
+}
+
+}  // namespace ortet::pager

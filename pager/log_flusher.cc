@@ -1,0 +1,42 @@
+#include "pager/log_flusher.h"
+
+#include <algorithm>
+
+#include "pager/log.h"
+
+namespace ortet::pager {
+
+uint64_t LogFlusher::DurableEnd(const Head& head) {
+  const std::scoped_lock lock(mutex_);
+  const uint64_t here = flushed_.salt == head.state.log.salt ? flushed_.end : 0;
+  return std::min(std::max({here, head.log_start, head.log_durable}), head.state.log.end);
+}
+
+void LogFlusher::Flush(Head& head) {
+  const LogState& log = head.state.log;
+  if (log.open()) FlushLog(storage_, log, DurableEnd(head));
+  storage_.CheckNotPoisoned();
+  head.log_durable = log.end;
+  const std::scoped_lock lock(mutex_);
+  if (flushed_.salt != log.salt || flushed_.end < log.end) flushed_ = log;
+}
+
+void LogFlusher::FlushLatest() {
+  storage_.CheckNotPoisoned();
+  Head head = ReadHead(storage_);
+  Flush(head);
+}
+
+void LogFlusher::FlushLatestSoon() {
+  constexpr std::chrono::milliseconds kDelay{750};
+  if (scheduled_.exchange(true)) return;
+  const bool queued = background_.Schedule(kDelay, [this] {
+    scheduled_ = false;
+    FlushLatest();
+  });
+  if (queued) return;
+  scheduled_ = false;
+  FlushLatest();
+}
+
+}  // namespace ortet::pager

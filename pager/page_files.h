@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "pager/format.h"
+#include "pager/storage.h"
+
+namespace ortet::pager {
+
+// Where a commit's pages lie. They are all in the database's file, unless a read-only handle has
+// replayed the log: the pages that this added are in an overlay, at the same offsets.
+struct PageFiles {
+  Storage* file = nullptr;
+  uint32_t page_count = 0;
+  Storage* overlay = nullptr;
+  uint32_t overlay_start = 0;
+
+  Storage& for_new_pages() const { return overlay != nullptr ? *overlay : *file; }
+
+  // Throws DataLoss unless these are data pages of the commit.
+  Storage& Holding(PageNumber first, uint64_t count) const;
+  Storage& Holding(const ExtentRef& ref) const;
+
+  // Reads without the mapping, and verifies the checksum.
+  void Copy(PageRef ref, Page& page) const;
+};
+
+}  // namespace ortet::pager

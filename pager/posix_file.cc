@@ -1,0 +1,233 @@
+#include "pager/posix_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/interprocess/mapped_region.hpp>
+#include <climits>
+#include <deque>
+
+#include "absl/strings/str_cat.h"
+#include "pager/error.h"
+#include "pager/process.h"
+
+namespace ortet::pager {
+namespace {
+
+namespace ipc = boost::interprocess;
+
+struct Facts {
+  FileId id;
+  uint64_t size;
+  bool regular;
+};
+
+// Asks for no timestamp: once one has been read, the kernel journals a new one at the next write.
+std::optional<Facts> Stat(int directory, const char* path, int flags) {
+  struct statx facts{};
+  if (statx(directory, path, flags, STATX_TYPE | STATX_INO | STATX_SIZE, &facts) != 0) return {};
+  return Facts{{makedev(facts.stx_dev_major, facts.stx_dev_minor), facts.stx_ino},
+               facts.stx_size,
+               S_ISREG(facts.stx_mode)};
+}
+
+// Reading, writing and mapping, which files on a disk and in memory do alike.
+class MappableFile : public File {
+ public:
+  template <typename... Source>
+  explicit MappableFile(std::filesystem::path name, const Source&... source)
+      : name_(std::move(name)), data_(source...) {
+    const Facts facts = FactsOf(data_);
+    if (!facts.regular) {
+      throw Error(absl::StatusCode::kFailedPrecondition,
+                  absl::StrCat("cannot open ", name_.string(), ": it is not a regular file"));
+    }
+    id_ = facts.id;
+  }
+
+  FileId id() const override { return id_; }
+  uint64_t Size() const override { return FactsOf(data_).size; }
+
+  size_t Read(uint64_t offset, std::span<char> bytes) const override {
+    size_t done = 0;
+    while (done < bytes.size()) {
+      const ssize_t count = TEMP_FAILURE_RETRY(
+          pread(data_.number(), bytes.data() + done, bytes.size() - done, offset + done));
+      if (count < 0) ThrowErrno("read", name_);
+      if (count == 0) break;
+      done += count;
+    }
+    return done;
+  }
+
+  void Write(uint64_t offset, std::span<const std::string_view> pieces) override {
+    std::array<iovec, IOV_MAX> vectors;
+    size_t written = 0;  // Of the first piece.
+    while (!pieces.empty()) {
+      const size_t count = std::min(pieces.size(), vectors.size());
+      for (size_t i = 0; i < count; ++i) {
+        const std::string_view piece = pieces[i].substr(i == 0 ? written : 0);
+        vectors[i] = {const_cast<char*>(piece.data()), piece.size()};
+      }
+      const ssize_t size =
+          TEMP_FAILURE_RETRY(pwritev(data_.number(), vectors.data(), count, offset));
+      if (size < 0) ThrowErrno("write to", name_);
+      offset += size;
+      written += size;
+      for (; !pieces.empty() && written >= pieces.front().size(); pieces = pieces.subspan(1)) {
+        written -= pieces.front().size();
+      }
+    }
+  }
+
+  void Truncate(uint64_t size) override {
+    if (TEMP_FAILURE_RETRY(ftruncate(data_.number(), size)) != 0) ThrowErrno("resize", name_);
+  }
+
+  const char* Map(uint64_t size) override {
+    const std::scoped_lock lock(regions_mutex_);
+    try {
+      regions_.emplace_back(*this, ipc::read_only, 0, size);
+    } catch (const ipc::interprocess_exception& error) {
+      errno = error.get_native_error();
+      ThrowErrno("map", name_);
+    }
+    regions_.back().advise(ipc::mapped_region::advice_random);
+    return largest_ = static_cast<char*>(regions_.back().get_address());
+  }
+
+  // What mapped_region asks of a file.
+  ipc::mapping_handle_t get_mapping_handle() const { return {data_.number(), false}; }
+
+ protected:
+  Facts FactsOf(const Descriptor& descriptor) const {
+    if (!descriptor.valid()) ThrowErrno("open", name_);
+    const std::optional<Facts> facts = Stat(descriptor.number(), "", AT_EMPTY_PATH);
+    if (!facts) ThrowErrno("examine", name_);
+    return *facts;
+  }
+
+  const std::filesystem::path name_;
+  const Descriptor data_;
+  std::atomic<char*> largest_ = nullptr;
+
+ private:
+  FileId id_;
+  std::mutex regions_mutex_;
+  std::deque<ipc::mapped_region> regions_;
+};
+
+class DiskFile final : public MappableFile {
+ public:
+  DiskFile(const std::filesystem::path& path, int flags)
+      : MappableFile(path, path, flags), control_(path, flags) {
+    if (FactsOf(control_).id != id()) {
+      throw Error(absl::StatusCode::kUnavailable,
+                  absl::StrCat(path.string(), " was replaced while it was being opened"));
+    }
+    std::error_code error;
+    absolute_path_ = std::filesystem::absolute(path, error);
+    errno = error.value();
+    if (error) ThrowErrno("locate", path);
+  }
+
+  // A child that is between vfork and exec shares the description, so closing would not do.
+  ~DiskFile() override { SetLock(F_OFD_SETLK, {}, LockMode::kUnlocked); }
+
+  std::optional<uint64_t> SizeIfInPlace() const override {
+    if (const std::optional<Facts> facts = Stat(AT_FDCWD, absolute_path_.c_str(), 0)) {
+      return facts->id == id() ? std::optional(facts->size) : std::nullopt;
+    }
+    if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
+    if (errno == EACCES) return Size();  // The process has dropped privileges since it opened.
+    ThrowErrno("examine", name_);
+  }
+
+  void FlushRange(ByteRange range) override {
+    static const uint64_t system_page = ipc::mapped_region::get_page_size();
+    const uint64_t start = range.offset - range.offset % system_page;
+    if (msync(largest_ + start, range.end() - start, MS_SYNC) != 0) ThrowErrno("flush", name_);
+  }
+
+  void Flush() override {
+    if (fdatasync(control_.number()) != 0) ThrowErrno("flush", name_);
+  }
+
+  void ReadAhead(ByteRange range) const override {
+    // The kernel cuts a request down to the device's window, which is at least this by default.
+    constexpr uint64_t kWindow = 128 << 10;
+    for (uint64_t at = range.offset; at < range.end(); at += kWindow) {
+      posix_fadvise(data_.number(), at, std::min(kWindow, range.end() - at), POSIX_FADV_WILLNEED);
+    }
+  }
+
+  bool TryLock(ByteRange range, LockMode mode) override {
+    if (SetLock(F_OFD_SETLK, range, mode)) return true;
+    if (errno != EAGAIN && errno != EACCES) ThrowErrno("lock", name_);
+    return false;
+  }
+
+  void Lock(ByteRange range, LockMode mode) override {
+    if (!SetLock(F_OFD_SETLKW, range, mode)) ThrowErrno("lock", name_);
+  }
+
+  std::optional<ByteRange> FindLock(ByteRange range) const override {
+    struct flock lock = Describe(range, LockMode::kExclusive);
+    if (fcntl(control_.number(), F_OFD_GETLK, &lock) != 0) ThrowErrno("list the locks on", name_);
+    if (lock.l_type == F_UNLCK) return std::nullopt;
+    const uint64_t start = lock.l_start;
+    return ByteRange{start, lock.l_len == 0 ? range.end() - start : lock.l_len};
+  }
+
+ private:
+  static struct flock Describe(ByteRange range, LockMode mode) {
+    struct flock lock{};
+    lock.l_type = mode == LockMode::kUnlocked ? F_UNLCK
+                  : mode == LockMode::kShared ? F_RDLCK
+                                              : F_WRLCK;
+    lock.l_whence = SEEK_SET;
+    lock.l_start = range.offset;
+    lock.l_len = range.size;
+    return lock;
+  }
+
+  bool SetLock(int command, ByteRange range, LockMode mode) const {
+    struct flock lock = Describe(range, mode);
+    return TEMP_FAILURE_RETRY(fcntl(control_.number(), command, &lock)) == 0;
+  }
+
+  // For locks, since a child's copy of a mapping would keep them alive; and for whole flushes,
+  // since each description hears of a failed write once.
+  const Descriptor control_;
+  std::filesystem::path absolute_path_;
+};
+
+class MemoryFile final : public MappableFile {
+ public:
+  MemoryFile() : MappableFile("a file in memory", memfd_create("ortet", MFD_CLOEXEC)) {}
+
+  std::optional<uint64_t> SizeIfInPlace() const override { return Size(); }
+  void FlushRange(ByteRange) override {}
+  void Flush() override {}
+  void ReadAhead(ByteRange) const override {}
+  bool TryLock(ByteRange, LockMode) override { return true; }
+  void Lock(ByteRange, LockMode) override {}
+  std::optional<ByteRange> FindLock(ByteRange) const override { return std::nullopt; }
+};
+
+}  // namespace
+
+std::unique_ptr<File> OpenPosixFile(const std::filesystem::path& path, bool writable) {
+  // Without O_NONBLOCK, opening a FIFO by mistake would hang.
+  return std::make_unique<DiskFile>(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_NOCTTY);
+}
+
+std::unique_ptr<File> NewMemoryFile() { return std::make_unique<MemoryFile>(); }
+
+}  // namespace ortet::pager

@@ -1,0 +1,127 @@
+#include "pager/recovery.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "pager/draft.h"
+#include "pager/error.h"
+#include "pager/head.h"
+#include "pager/headers.h"
+#include "pager/log.h"
+
+namespace ortet::pager {
+namespace {
+
+bool HasVoucher(const Storage& storage) {
+  return storage.file().FindLock(locks::kVoucher).has_value();
+}
+
+// Then the head says no more than the headers do, and there is nothing to recover.
+bool WasClosedCleanly(const Storage& storage, const Slots& slots) {
+  const CommitState& checkpoint = slots.newest();
+  if (!slots.agree() || checkpoint.log.open() || storage.poisoned()) return false;
+  const std::optional<Head> head = FindHead(storage);
+  return head && head->state == checkpoint;
+}
+
+// Reading the slots first refuses a foreign or truncated file before its mapping is touched.
+bool MayVouch(const Storage& storage) {
+  const Slots slots = ReadSlots(storage.file());
+  return HasVoucher(storage) || WasClosedCleanly(storage, slots);
+}
+
+// The caller holds the recovery lock, so no recovery starts between the look and the lock.
+bool VouchIfMay(Storage& storage) {
+  if (!MayVouch(storage)) return false;
+  storage.file().Lock(locks::kVoucher, LockMode::kShared);
+  return true;
+}
+
+CommitState ReplayOn(Draft& draft, const Replay& replay, const LogContent& log) {
+  return draft.Finish(log.records == 0 ? draft.root() : replay(draft, draft.root(), log.payloads));
+}
+
+}  // namespace
+
+bool TryVouch(Storage& storage) {
+  while (MayVouch(storage)) {
+    // With nothing to recover, whoever holds this lock exclusively is about to let go.
+    const FileLock lock(storage.file(), locks::kRecovery, LockMode::kShared, std::try_to_lock);
+    if (lock) return VouchIfMay(storage);
+    if (!HasVoucher(storage)) break;
+    std::this_thread::yield();
+  }
+  return false;
+}
+
+void VouchOrRecover(Storage& storage, const std::function<void()>& recover) {
+  if (TryVouch(storage)) return;
+  const FileLock lock(storage.file(), locks::kRecovery, LockMode::kExclusive);
+  if (VouchIfMay(storage)) return;
+  recover();
+  storage.file().Lock(locks::kVoucher, LockMode::kShared);
+}
+
+void Recover(Storage& storage, Checkpointer& checkpointer, const Replay& replay,
+             size_t memory_budget, bool head_in_use) {
+  const CommitState checkpoint = checkpointer.Settle();
+  const LogContent log = ReadLog(storage, checkpoint);
+  CommitState commit = checkpoint;
+  commit.id = After(checkpoint.id, log.records + 1);
+  if (head_in_use) {
+    const TxnId published = ReadHead(storage).state.id;
+    commit.id = std::max(commit.id, After(published));
+    commit.id = After(commit.id, (Number(commit.id) - Number(published) + 1) % 2);
+  }
+  if (log.records != 0 || head_in_use) {
+    // Only pages that the checkpoint leaves free are written, so this can be done again.
+    Pins pins = Pins::OfOthers(storage.file());
+    pins.Add(checkpoint.id);
+    FreeSpace space;
+    Draft draft({{&storage, checkpoint.page_count},
+                 checkpoint,
+                 commit.id,
+                 std::move(pins),
+                 Placement::kAdjacent,
+                 memory_budget},
+                space);
+    if (head_in_use) space.Quarantine(storage.file().Size() / kPageSize);
+    commit = ReplayOn(draft, replay, log);
+    storage.CoverPages(commit.page_count, storage.file().Size());
+  }
+  commit.log = {.ring = checkpoint.log.ring};
+  checkpointer.Write(commit);
+
+  const Head head = Head::AtCheckpoint(commit);
+  head_in_use ? Publish(storage, head) : storage.Write(BytesIn(kHeadPage), EncodeBothCopies(head));
+  if (storage.poisoned()) storage.ClearPoison();
+}
+
+std::optional<PrivateCommit> ReplayPrivately(Storage& storage, const CommitState& checkpoint,
+                                             const Replay& replay, size_t memory_budget) {
+  // While it is the newest, its log is not reused; and if it still is, the pin came in time.
+  const auto has_moved = [&] { return ReadSlots(storage.file()).newest().id != checkpoint.id; };
+  LogContent log;
+  try {
+    log = ReadLog(storage, checkpoint);
+  } catch (const Error&) {
+    if (!has_moved()) throw;
+  }
+  if (has_moved()) return std::nullopt;
+  if (log.records == 0) return PrivateCommit{checkpoint, nullptr};
+
+  auto overlay = std::make_unique<Storage>(NewMemoryFile());
+  Pins pins;
+  pins.Add(checkpoint.id);
+  FreeSpace space;
+  Draft draft({{&storage, checkpoint.page_count, overlay.get(), checkpoint.page_count},
+               checkpoint,
+               After(checkpoint.id, log.records),
+               std::move(pins),
+               Placement::kAdjacent,
+               memory_budget},
+              space);
+  return PrivateCommit{ReplayOn(draft, replay, log), std::move(overlay)};
+}
+
+}  // namespace ortet::pager

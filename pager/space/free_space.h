@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "pager/options.h"
+#include "pager/pins.h"
+#include "pager/space/free_map.h"
+#include "pager/space/pending.h"
+
+namespace ortet::pager {
+
+// The page allocator. Its root page holds a few spare runs and the latest freed pages, so a small
+// commit mostly rewrites that page alone. It serves one transaction at a time, and keeps what it
+// has read for the next. After an exception it refuses to Save.
+class FreeSpace {
+ public:
+  // Starts on the free space of `base`, for the transaction `id`. `pins` includes the base. With an
+  // overlay in `files`, every page comes from the end of the file.
+  void Begin(const PageFiles& files, const CommitState& base, TxnId id, Pins pins,
+             Placement placement);
+
+  uint32_t page_count() const { return page_count_; }
+
+  // One page, of about `expected` that will be asked for in a row.
+  PageNumber TakePage(size_t expected) {
+    if (spare_.empty() || !reclaimed_) return TakePageSlowly(expected);
+    PageRun& lowest = spare_.back();
+    const PageNumber page{lowest.first++};
+    if (--lowest.count == 0) spare_.pop_back();
+    return page;
+  }
+  PageRun TakeRun(uint64_t count);
+
+  // See Transaction.
+  uint32_t LowestFit(uint64_t count);
+  void Avoid(uint32_t first, uint32_t end);
+
+  // Pages that no commit has seen, which may be reused at once.
+  void Return(PageRun run);
+  // Pages that the base can see.
+  void Free(PageRun run, TxnId birth);
+
+  // Takes every page below `file_pages` that the base does not use out of reach until all earlier
+  // commits are unpinned. For a recovery beside readers of commits that the base knows nothing of.
+  void Quarantine(uint32_t file_pages);
+
+  // Sets the commit's free space and page count, and returns the pages to write for them.
+  std::span<const Page> Save(CommitState& commit);
+
+  uint64_t used_pages() const;
+  uint64_t PagesHeldBy(TxnId id) const { return pending_.PagesHeldBy(id, pins_); }
+
+  // These two describe what Begin found. Reusable pages are free, or pending but seen by no pin.
+  uint64_t CountReusable() const;
+  void Visit(const SpaceVisitor& visitor);
+
+ private:
+  struct RootPage;
+  class Change;
+
+  void Load(PageRef root);
+  PageNumber TakePageSlowly(size_t expected);
+  void ReclaimFirst();
+  bool ReclaimMore(size_t list_pages);
+  void ReleaseReusable();
+  void Release(PageRun run);
+  void SpillSpare(size_t keep);
+  void Refill(size_t expected);
+  PageRun Grow(uint64_t count);
+  void TrimTail();
+
+  SpacePages pages_;
+  FreeMap map_{pages_};
+  Pending pending_{pages_};
+  std::vector<PageRun> spare_;  // Free, but not in the map. Descending.
+  std::vector<PageRun> reusable_;
+  PageRef root_;
+  TxnId root_birth_{};
+  uint32_t page_count_ = 0;
+  std::optional<TxnId> saved_as_;  // The commit that all this still describes.
+
+  Pins pins_;
+  bool lowest_ = false;
+  bool grow_only_ = false;
+  bool reclaimed_ = false;
+  bool saving_ = false;
+  bool left_gap_ = false;
+  bool broken_ = false;
+};
+
+}  // namespace ortet::pager

@@ -1,0 +1,112 @@
+#include "pager/storage.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "absl/container/inlined_vector.h"
+#include "pager/error.h"
+
+namespace ortet::pager {
+namespace {
+
+// Address space is cheap, while a new mapping has to fault its pages in afresh.
+constexpr uint64_t kMinMappedPages = (uint64_t{256} << 20) / kPageSize;
+constexpr uint64_t kMappingHeadroom = 4;
+
+}  // namespace
+
+Storage::Storage(std::unique_ptr<File> file) : file_(std::move(file)) {
+  first_mapping_ = Map(std::max<uint64_t>(file_->Size() / kPageSize, 1)).pages;
+}
+
+Mapping Storage::Map(uint64_t page_count) {
+  const std::scoped_lock lock(mapping_mutex_);
+  if (page_count <= mapping_.capacity) return mapping_;
+  const uint64_t capacity =
+      std::clamp(std::bit_ceil(page_count) * kMappingHeadroom, kMinMappedPages, uint64_t{1} << 32);
+  // Memory from calloc costs nothing until it is written.
+  auto* const verified = static_cast<std::atomic<uint32_t>*>(
+      verified_arrays_.emplace_back(std::calloc(capacity, sizeof(uint32_t))).get());
+  if (verified == nullptr) throw std::bad_alloc();
+  for (uint64_t i = 0; i < mapping_.capacity; ++i) {
+    const uint32_t checksum = mapping_.verified[i].load(std::memory_order_relaxed);
+    if (checksum != 0) verified[i].store(checksum, std::memory_order_relaxed);
+  }
+  mapping_ = {reinterpret_cast<const Page*>(file_->Map(BytesIn(capacity))), verified, capacity};
+  return mapping_;
+}
+
+void Storage::Read(uint64_t offset, std::span<char> bytes) const {
+  const size_t size = file_->Read(offset, bytes);
+  if (size < bytes.size()) {
+    ThrowDamage(static_cast<PageNumber>((offset + size) / kPageSize), "the file is truncated");
+  }
+}
+
+void Storage::Write(uint64_t offset, std::span<const std::string_view> pieces) {
+  file_->Write(offset, pieces);
+  uint64_t size = 0;
+  for (const std::string_view piece : pieces) size += piece.size();
+  bytes_written_.fetch_add(size, std::memory_order_relaxed);
+}
+
+void Storage::WritePages(std::span<const Page* const> pages) {
+  absl::InlinedVector<std::string_view, 16> pieces;
+  while (!pages.empty()) {
+    const uint32_t first = Number(pages.front()->number);
+    size_t count = 0;
+    pieces.clear();
+    for (; count < pages.size() && Number(pages[count]->number) == first + count; ++count) {
+      pieces.push_back(BytesOf(*pages[count]));
+    }
+    Write(BytesIn(first), {pieces.data(), pieces.size()});
+    pages = pages.subspan(count);
+  }
+}
+
+void Storage::Flush() {
+  ++flushes_;
+  try {
+    file_->Flush();
+  } catch (...) {
+    Poison();
+    throw;
+  }
+}
+
+void Storage::FlushRange(ByteRange range) {
+  Map((range.end() + kPageSize - 1) / kPageSize);
+  const std::scoped_lock lock(range_flush_mutex_);
+  ++flushes_;
+  try {
+    file_->FlushRange(range);
+  } catch (...) {
+    Poison();
+    throw;
+  }
+}
+
+void Storage::Poison() noexcept {
+  try {
+    Write(kPoisonOffset, BytesOf(~uint64_t{0}));
+  } catch (...) {
+    poisoned_here_ = true;
+  }
+}
+
+void Storage::CheckNotPoisoned() const {
+  if (!poisoned()) return;
+  throw Error(absl::StatusCode::kFailedPrecondition,
+              "a flush has failed, so nothing more is written until the database is opened again");
+}
+
+void Storage::ClearPoison() { Write(kPoisonOffset, BytesOf(uint64_t{0})); }
+
+void FileLock::Unlock(File& file, ByteRange range) noexcept {
+  try {
+    file.TryLock(range, LockMode::kUnlocked);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): see the declaration.
+  }
+}
+
+}  // namespace ortet::pager

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "pager/file_system.h"
+#include "pager/format.h"
+
+namespace ortet::pager {
+
+// Stays valid until the file closes.
+struct Mapping {
+  const Page* pages = nullptr;
+  std::atomic<uint32_t>* verified = nullptr;  // See PageSource.
+  uint64_t capacity = 0;                      // In pages.
+};
+
+// The open file with its mappings. A failed flush poisons it. Any thread may use it.
+class Storage {
+ public:
+  explicit Storage(std::unique_ptr<File> file);
+
+  File& file() const { return *file_; }
+
+  // A mapping of at least this many pages.
+  Mapping Map(uint64_t page_count);
+
+  // A word in the headers or the head, which another process may be writing.
+  uint64_t PeekFixed(uint64_t offset) const { return Peek(first_mapping_, offset); }
+  static uint64_t Peek(const Page* pages, uint64_t offset) {
+    const auto* words = reinterpret_cast<const std::atomic<uint64_t>*>(pages);
+    return words[offset / sizeof(uint64_t)].load(std::memory_order_acquire);
+  }
+
+  // Throws DataLoss if the file ends too soon.
+  void Read(uint64_t offset, std::span<char> bytes) const;
+
+  void Write(uint64_t offset, std::span<const std::string_view> pieces);
+  void Write(uint64_t offset, std::string_view bytes) { Write(offset, {&bytes, 1}); }
+  // Each page goes where its number says, in one call for each run of neighbours.
+  void WritePages(std::span<const Page* const> pages);
+  // Extends a file of `size` bytes if a commit's last pages were never written.
+  void CoverPages(uint32_t page_count, uint64_t size) {
+    if (size < BytesIn(page_count)) file_->Truncate(BytesIn(page_count));
+  }
+
+  // Success counts only if CheckNotPoisoned passes afterwards: another thread's flush may have
+  // taken the error. Only the holder of the checkpoint lock may call Flush.
+  void Flush();
+  void FlushRange(ByteRange range);
+
+  bool poisoned() const { return poisoned_here_ || PeekFixed(kPoisonOffset) != 0; }
+  void CheckNotPoisoned() const;
+  void ClearPoison();
+
+  uint64_t flushes() const { return flushes_; }
+  uint64_t bytes_written() const { return bytes_written_; }
+
+ private:
+  static constexpr uint64_t kPoisonOffset = BytesIn(kHeadPage) + 1024;
+
+  struct Free {
+    void operator()(void* memory) const { std::free(memory); }
+  };
+
+  void Poison() noexcept;
+
+  const std::unique_ptr<File> file_;
+  const Page* first_mapping_;
+
+  std::mutex mapping_mutex_;
+  Mapping mapping_;
+  std::vector<std::unique_ptr<void, Free>> verified_arrays_;
+
+  std::mutex range_flush_mutex_;
+  std::atomic<bool> poisoned_here_ = false;  // If the file would not take the mark.
+  std::atomic<uint64_t> flushes_ = 0;
+  std::atomic<uint64_t> bytes_written_ = 0;
+};
+
+// Holds a lock on the file, if it could be had, until the end of the scope.
+class FileLock {
+ public:
+  FileLock(File& file, ByteRange range, LockMode mode) : file_(&file), range_(range) {
+    file.Lock(range, mode);
+  }
+  FileLock(File& file, ByteRange range, LockMode mode, std::try_to_lock_t)
+      : file_(file.TryLock(range, mode) ? &file : nullptr), range_(range) {}
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock() {
+    if (file_ != nullptr) Unlock(*file_, range_);
+  }
+
+  explicit operator bool() const { return file_ != nullptr; }
+
+  // A lock that cannot be dropped stays until the file closes, which harms no data.
+  static void Unlock(File& file, ByteRange range) noexcept;
+
+ private:
+  File* file_;
+  ByteRange range_;
+};
+
+}  // namespace ortet::pager

@@ -1,0 +1,30 @@
+// For checking a file: a snapshot's pages without the mapping, where a bad sector would raise a
+// signal, and an account of the pages that no tree owns. See also checksum.h, and for files that
+// do not open, headers.h and log.h.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "pager/error.h"
+#include "pager/format.h"
+#include "pager/snapshot.h"
+
+namespace ortet::pager {
+
+const CommitState& StateOf(const Snapshot& snapshot);
+
+// Reads adjacent pages, unverified. Throws DataLoss if they lie outside the snapshot's data. Pages
+// that the snapshot does not use may hold anything. Any number of threads may call it at once.
+void ReadPages(const Snapshot& snapshot, PageNumber first, std::span<Page> pages);
+
+enum class PageUse { kHeader, kLog, kFreeSpace, kFree, kPending };
+
+// Reports every page below the page count that is not a tree's or an extent's, and verifies the
+// headers and the free space. After a fault in the free space the account is incomplete, and the
+// result is false.
+bool ListPagerPages(const Snapshot& snapshot, const std::function<void(PageRun, PageUse)>& on_run,
+                    const std::function<void(const Error&)>& on_fault);
+
+}  // namespace ortet::pager

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include "pager/file_system.h"
+#include "pager/process.h"
+
+namespace ortet::pager {
+
+// The writer's turn: first come, first served, among threads, handles and processes.
+class TurnQueue {
+ public:
+  using Timeout = std::optional<std::chrono::milliseconds>;
+
+  class Turn {
+   public:
+    // Throws DeadlineExceeded after the timeout, and what CheckNotHolder does.
+    Turn(TurnQueue& queue, Timeout timeout);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn();
+
+    // The turn belongs to the thread that used it last.
+    void NoteUse() const { holder_.store(ThisThread(), std::memory_order_relaxed); }
+
+   private:
+    TurnQueue& queue_;
+    std::atomic<uint64_t>& holder_;
+  };
+
+  explicit TurnQueue(File& file);
+  TurnQueue(const TurnQueue&) = delete;
+  TurnQueue& operator=(const TurnQueue&) = delete;
+  ~TurnQueue();
+
+  // Throws FailedPrecondition if this thread holds the turn, through any handle.
+  void CheckNotHolder(Timeout timeout) const;
+
+  // Whether anyone in any process holds it.
+  bool taken() const;
+
+ private:
+  struct Line;
+
+  File& file_;
+  const ForkWatch fork_;
+  std::shared_ptr<Line> line_;  // Shared by the process's handles on this file.
+};
+
+}  // namespace ortet::pager

@@ -1,0 +1,260 @@
+#include "pager/writer.h"
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "pager/commit_policy.h"
+#include "pager/error.h"
+#include "pager/headers.h"
+#include "pager/log.h"
+#include "pager/recovery.h"
+
+namespace ortet::pager {
+
+Writer::Writer(Storage& storage, Readers& readers, Background& background, FileSystem& file_system,
+               const std::filesystem::path& path, const Options& options)
+    : storage_(storage),
+      readers_(readers),
+      background_(background),
+      options_(options),
+      has_name_(!path.empty()),
+      turns_(storage.file()),
+      checkpointer_(storage, file_system, path),
+      flusher_(storage, background) {}
+
+void Writer::Open(const Replay& replay) {
+  VouchOrRecover(storage_, [&] { RecoverWithLocks(replay, false); });
+  if (storage_.poisoned()) RecoverWithLocks(replay, true);
+  storage_.file().Lock(locks::kWritableHandle, LockMode::kShared);
+}
+
+void Writer::RecoverWithLocks(const Replay& replay, bool head_in_use) {
+  const TurnQueue::Turn turn(turns_, options_.write_timeout);
+  const Checkpointer::Lock lock(checkpointer_);
+  if (head_in_use && !storage_.poisoned()) return;
+  Recover(storage_, checkpointer_, replay, options_.memory_budget, head_in_use);
+}
+
+void Writer::Close() {
+  File& file = storage_.file();
+  if (!has_name_ || storage_.poisoned() || !file.SizeIfInPlace()) return;
+  // Of two handles that close at once, at least one finds itself the last.
+  FileLock::Unlock(file, locks::kWritableHandle);
+  if (commits_ != 0) flusher_.FlushLatest();
+  if (file.FindLock(locks::kWritableHandle) || turns_.taken()) return;
+
+  std::optional<TurnQueue::Turn> turn;
+  try {
+    turn.emplace(turns_, std::chrono::milliseconds(0));
+  } catch (const Error& error) {
+    if (error.code() == absl::StatusCode::kDeadlineExceeded) return;
+    throw;
+  }
+  Head head = CatchUp();
+  if (head.state.log.open()) {
+    CommitState commit = head.state;
+    commit.id = After(commit.id);
+    commit.log = {.ring = commit.log.ring};
+    head = CommitByCheckpoint(commit);
+  }
+  if (policy::WorthTidying(unused_pages_, head.state.page_count)) Tidy(head);
+  checkpointer_.TrimFile(head, file.Size(), 0);
+}
+
+Head Writer::CatchUp() {
+  storage_.CheckNotPoisoned();
+  outcome_unknown_ = false;
+  Head head = ReadHead(storage_);
+  if (!checkpointer_.AgreesWith(head)) AdoptSlots(head);
+  while (const std::optional<CommitState> next = FindNextCommit(storage_, head.state)) {
+    head.state = *next;
+    flusher_.Flush(head);
+    Publish(storage_, head);
+  }
+  return head;
+}
+
+void Writer::AdoptSlots(Head& head) {
+  // A checkpoint under way in the background is left to finish. A slot that is ahead of the head
+  // is a commit whose writer died, and has to be adopted now.
+  std::optional<Checkpointer::Lock> lock;
+  if (std::max(PeekSlotId(storage_, 0), PeekSlotId(storage_, 1)) > head.state.id) {
+    lock.emplace(checkpointer_);
+  } else if (!lock.emplace(checkpointer_, std::try_to_lock)) {
+    return;
+  }
+  storage_.CheckNotPoisoned();
+  const CommitState checkpoint = checkpointer_.Settle();
+  storage_.CheckNotPoisoned();
+  if (checkpoint.id > head.state.id) {
+    head = Head::AtCheckpoint(checkpoint);
+    Publish(storage_, head);
+  } else if (checkpoint.id > head.checkpoint) {
+    head.checkpoint = checkpoint.id;
+    head.log_start = checkpoint.log.end;
+  }
+}
+
+Draft::Plan Writer::PlanAfter(const Head& base, Placement placement) {
+  const CommitState& state = base.state;
+  // Pins first: a checkpointer writes a slot before it drops its pin, so one or the other is seen.
+  Pins pins = readers_.AllPins(state.id);
+  for (const TxnId id :
+       {PeekSlotId(storage_, 0), PeekSlotId(storage_, 1), base.checkpoint, state.id}) {
+    if (id <= state.id) pins.Add(id);
+  }
+  return {{&storage_, state.page_count}, state, After(state.id), std::move(pins), placement,
+          options_.memory_budget};
+}
+
+void Writer::Commit(const Head& base, Draft& draft, const Root& root,
+                    std::optional<std::string_view> record, Durability durability) {
+  const bool lowest = draft.placement() == Placement::kLowest;
+  if (root == base.state.root && !lowest) return Abort(base);
+  storage_.CheckNotPoisoned();
+
+  const LogState& log = base.state.log;
+  const uint64_t used_pages = space_.used_pages();
+  const uint64_t limit = std::max(policy::LogLimit(used_pages), log.capacity());
+  const uint64_t record_size = record ? FramedSize(record->size()) : 0;
+  const bool loggable = record && has_name_ && !lowest && record_size <= limit / 2;
+  const uint64_t log_used = base.log_used() + record_size;
+  const bool outgrown = loggable && log_used > log.capacity() / 2 && log.capacity() < limit;
+  const bool logged = loggable && log.open() && !outgrown && log_used <= log.capacity() &&
+                      space_.PagesHeldBy(base.checkpoint) <= policy::HeldPagesOverdue(used_pages);
+
+  PageRun ring = log.ring;
+  if (lowest) ring = ReplaceRing(base.state, 0);
+  if (outgrown)
+    ring = ReplaceRing(base.state, policy::NextLogSize(log.capacity(), record_size, limit));
+  CommitState commit = draft.Finish(root);
+  const uint64_t file_size = CheckFile(commit);
+  if (!logged) {
+    commit.log =
+        ring.count != 0 && (loggable || log.open()) ? OpenLog(ring) : LogState{.ring = ring};
+  }
+  Head head;
+  try {
+    head = logged ? CommitToLog(base, commit, *record, durability) : CommitByCheckpoint(commit);
+  } catch (const Error& error) {
+    if (!outcome_unknown_) throw;
+    throw Error(error.code(), absl::StrCat(error.what(), "; the commit may still take effect"));
+  }
+  ++commits_;
+  AfterCommit(head, file_size, lowest);
+}
+
+Head Writer::CommitToLog(const Head& base, const CommitState& commit, std::string_view record,
+                         Durability durability) {
+  Head head = base;
+  head.log_durable = flusher_.DurableEnd(base);
+  head.state = commit;
+  outcome_unknown_ = true;
+  AppendRecord(storage_, head.state, head.log_durable, record);
+  if (durability == Durability::kSync) flusher_.Flush(head);
+  Publish(storage_, head);
+  if (durability == Durability::kDeferred) flusher_.FlushLatestSoon();
+  return head;
+}
+
+Head Writer::CommitByCheckpoint(const CommitState& commit) {
+  const Checkpointer::Lock lock(checkpointer_);
+  storage_.CheckNotPoisoned();
+  outcome_unknown_ = true;
+  checkpointer_.Write(commit);
+  storage_.CheckNotPoisoned();
+  const Head head = Head::AtCheckpoint(commit);
+  Publish(storage_, head);
+  return head;
+}
+
+PageRun Writer::ReplaceRing(const CommitState& base, uint64_t bytes) {
+  const PageRun ring = bytes == 0 ? PageRun{} : space_.TakeRun(bytes / kPageSize);
+  try {
+    ClearRing(storage_, ring);
+  } catch (const Error& error) {
+    // The commit itself may still fit on the disk.
+    if (error.code() != absl::StatusCode::kResourceExhausted) throw;
+    space_.Return(ring);
+    return base.log.ring;
+  }
+  // No snapshot reads the log, so only the base needs it.
+  if (base.log.ring.count != 0) space_.Free(base.log.ring, base.id);
+  return ring;
+}
+
+uint64_t Writer::CheckFile(const CommitState& commit) {
+  const std::optional<uint64_t> size = storage_.file().SizeIfInPlace();
+  if (!size) {
+    throw Error(absl::StatusCode::kFailedPrecondition,
+                "the database's file has been deleted, moved or replaced since it was opened");
+  }
+  storage_.CoverPages(commit.page_count, *size);
+  return *size;
+}
+
+void Writer::AfterCommit(Head head, uint64_t file_size, bool was_lowest) {
+  const CommitState& state = head.state;
+  const uint64_t used_pages = space_.used_pages();
+  unused_pages_ = state.page_count - used_pages;
+  peak_used_pages_ = was_lowest ? used_pages : std::max(peak_used_pages_, used_pages);
+  try {
+    if (policy::WorthTidying(peak_used_pages_ - used_pages, state.page_count)) {
+      peak_used_pages_ = used_pages;
+      Tidy(head);
+    }
+    checkpointer_.TrimFile(head, file_size, was_lowest ? 0 : policy::TrimSlack(state.page_count));
+  } catch (const std::exception&) {
+    // The commit stands, so this is not the caller's error.
+    background_.Schedule({}, [error = std::current_exception()] { std::rethrow_exception(error); });
+    return;
+  }
+  if (head.checkpoint == state.id) return;
+  if (head.log_used() > state.log.capacity() / 2 ||
+      space_.PagesHeldBy(head.checkpoint) > policy::HeldPagesDue(used_pages)) {
+    CheckpointSoon();
+  }
+}
+
+void Writer::Tidy(Head& head) {
+  // The first round frees the log and moves the free space's own pages down, and the second can
+  // then cut off where they were.
+  for (int round = 0; round < 2; ++round) {
+    Draft draft(PlanAfter(head, Placement::kLowest), space_);
+    ReplaceRing(head.state, 0);
+    CommitState commit = draft.Finish(head.state.root);
+    commit.log = {};
+    CheckFile(commit);
+    head = CommitByCheckpoint(commit);
+  }
+  unused_pages_ = 0;
+}
+
+void Writer::Abort(const Head& base) noexcept {
+  if (outcome_unknown_ || space_.page_count() <= base.state.page_count) return;
+  try {
+    if (!storage_.poisoned()) checkpointer_.TrimFile(base, storage_.file().Size(), 0);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a later commit trims it.
+  }
+}
+
+void Writer::CheckpointSoon() {
+  if (checkpoint_scheduled_.exchange(true)) return;
+  const bool queued = background_.Schedule({}, [this] {
+    const absl::Cleanup done = [this] { checkpoint_scheduled_ = false; };
+    CheckpointLatest();
+  });
+  if (!queued) checkpoint_scheduled_ = false;
+}
+
+void Writer::CheckpointLatest() {
+  const Checkpointer::Lock lock(checkpointer_, std::try_to_lock);
+  if (!lock || storage_.poisoned()) return;
+  const Head head = readers_.PinLatest();
+  const absl::Cleanup unpin = [&] { readers_.Unpin(head.state.id); };
+  // Until a writer has taken note of the last checkpoint, another would hide it from writers while
+  // it could still be on the disk.
+  if (head.checkpoint != head.state.id && checkpointer_.AgreesWith(head))
+    checkpointer_.Write(head.state);
+}
+
+}  // namespace ortet::pager
