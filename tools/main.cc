@@ -46,10 +46,10 @@ ExitStatus Main(const std::vector<std::string>& arguments) {
   const ExitStatus ran = Reporting([&] {
     // In the order of the help.
     const std::array commands = {
-        NewGet(),    NewScan(),                // Reading.
-        NewPut(),    NewErase(),   NewDrop(),  // Writing.
-        NewDump(),   NewLoad(),                // Moving rows.
-        NewBackup(), NewCompact(),             // Upkeep.
+        NewGet(),    NewScan(),    NewQuery(),  // Reading.
+        NewPut(),    NewErase(),   NewDrop(),   // Writing.
+        NewDump(),   NewLoad(),                 // Moving rows.
+        NewBackup(), NewCompact(),              // Upkeep.
         NewKey(),
     };
     Command* command = ParseCommandLine(arguments, commands, out);

@@ -46,9 +46,12 @@ ortet_command = executable(
   'commands/key_arguments.cc',
   'commands/load.cc',
   'commands/put.cc',
+  'commands/query.cc',
   'commands/scan.cc',
+  'commands/where.cc',
   'main.cc',
   link_with: command_line_library,
   dependencies: formats_dep,
   install: true,
 )
+install_man('ortet.1')

@@ -55,7 +55,7 @@ T* Given(T* pointer) {
 
 // Sets `*handle` to a new one that holds what `make` returns, or to null on failure.
 template <typename Handle, typename Make>
-int Create(Handle** handle, Make make) noexcept {
+int Create(Handle** handle, Make make) {
   return Call([&] {
     *Given(handle) = nullptr;
     *handle = new Handle{make()};

@@ -1,4 +1,4 @@
-// get, scan, put, erase, drop, compact and backup.
+// get, scan, query, put, erase, drop, compact and backup.
 #include "tests/tools/command_test.h"
 
 namespace ortet::tools {
@@ -20,6 +20,7 @@ class SampleTest : public CommandTest {
 
 using GetTest = SampleTest;
 using ScanTest = SampleTest;
+using QueryTest = SampleTest;
 using PutTest = CommandTest;
 using EraseTest = SampleTest;
 using DropTest = SampleTest;
@@ -91,6 +92,48 @@ TEST_F(ScanTest, CountsWhatItWouldPrint) {
   }
   EXPECT_EQ(Ok("ortet scan db by_city --offset 2 --limit 1"),
             "{\"index\":\"by_city\",\"key\":[\"Oslo\"],\"id\":9}\n");
+}
+
+TEST_F(QueryTest, PrintsTheDistinctIdsThatMatchInEveryIndex) {
+  Ok(R"(for pair in 17,3 30,7 30,3 41,9; do
+          echo "{\"index\":\"by_age\",\"key\":${pair%,*},\"id\":${pair#*,}}"
+        done | ortet load db)");
+  const std::string query = "ortet query db --where by_age ge 17 ";
+  EXPECT_EQ(Ok(query), "3\n7\n9\n");
+  EXPECT_EQ(Ok(query + "--where by_city eq Oslo"), "7\n9\n");
+  EXPECT_EQ(Ok(query + "--where by_city ilike 'o%' --where by_age lt 40.5 --json"), "{\"id\":7}\n");
+  EXPECT_EQ(Ok(query + "--reverse --offset 1 --limit 1"), "7\n");
+  EXPECT_EQ(Ok(query + "--count --limit 2"), "2\n");
+  EXPECT_EQ(Ok(query + "--where by_city in []"), "");
+  EXPECT_EQ(Ok("ortet query db --where tags in '[\"red\"]'"), "apple\n\\xff\n");
+
+  const Outcome explained = Run(query + "--where by_city eq Bergen --explain");
+  EXPECT_EQ(explained.out, "3\n");
+  EXPECT_TRUE(Contains(explained.err, "by_city"));
+}
+
+TEST_F(QueryTest, PrintsOneTablesRowsAndComparesByValue) {
+  const auto scan = [this](const std::string& bounds) { return Ok("ortet scan db " + bounds); };
+  EXPECT_EQ(Ok("ortet query db --where scores gt -5"), scan("scores --to -5"));
+  EXPECT_EQ(Ok("ortet query db --where scores le 10.5"), scan("scores --from 10"));
+  EXPECT_EQ(Ok("ortet query db --where scores in '[[38,7],10]' --count"), "2\n");
+  EXPECT_EQ(Ok("ortet query db --where scores eq [38,7]"), scan("scores --limit 1"));
+  EXPECT_EQ(Ok("ortet query db --where blobs like a%"), scan("blobs --prefix a"));
+  EXPECT_EQ(Ok("ortet query db --where blobs ge ff --hex"), scan("blobs --from ff --hex"));
+  Ok("ortet load db", R"({"create":"index","name":"by_price","key":["double"]}
+{"index":"by_price","key":0.1,"id":1})");
+  EXPECT_EQ(Ok("ortet query db --where by_price eq 0.1"), "1\n");
+}
+
+TEST_F(QueryTest, SaysWhatIsWrongWithACondition) {
+  EXPECT_TRUE(Fails(2, "--where", "ortet query db"));
+  EXPECT_TRUE(Fails(2, "--where", "ortet query db --where scores eq"));
+  EXPECT_TRUE(Fails(2, "ilike", "ortet query db --where scores = 1"));
+  EXPECT_TRUE(Fails(2, "column 1", "ortet query db --where scores eq ada"));
+  EXPECT_TRUE(Fails(2, "JSON array", "ortet query db --where scores in 1,2"));
+  EXPECT_TRUE(Fails(2, "not combine", "ortet query db --where by_city eq a --where tags eq a"));
+  EXPECT_TRUE(Fails(2, "not combine", "ortet query db --where blobs eq a --where by_city eq a"));
+  EXPECT_TRUE(Fails(1, "nothing is named", "ortet query db --where users eq 1"));
 }
 
 TEST_F(PutTest, CreatesAPrivateFileAndOverwritesAKey) {

@@ -15,6 +15,7 @@ std::unique_ptr<Command> NewGet();
 std::unique_ptr<Command> NewKey();
 std::unique_ptr<Command> NewLoad();
 std::unique_ptr<Command> NewPut();
+std::unique_ptr<Command> NewQuery();
 std::unique_ptr<Command> NewScan();
 
 }  // namespace ortet::tools
