@@ -37,8 +37,8 @@ if get_option('tools')
 endif
 if get_option('tests')
   subdir('tests')
-  subdir('docs/examples')
 endif
+subdir('docs/examples')
 if get_option('benchmarks')
   subdir('bench')
 endif
