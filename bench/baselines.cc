@@ -1,9 +1,10 @@
-// Workloads that hold Ortet against itself: in a fragmented file, and with duplicate keys.
+// Workloads that hold Ortet against itself: in a fragmented file, with duplicate keys, and from C.
 #include <string>
+#include <utility>
 
-#include "bench/loading.h"
-#include "bench/ortet_common.h"
-#include "ortet/ortet.h"
+#include "bench/ortet_store.h"
+#include "bench/read_workloads.h"
+#include "ortet/ortet_c.h"
 #include "ortet/tuple.h"
 
 namespace ortet::bench {
@@ -50,21 +51,74 @@ Sample InsertPairs(const Trial& trial, bool one_key) {
     const uint64_t key = uint64_t{1} << 32 | Scatter(one_key ? 0 : ids[i].row);
     pairs.Add({Key<uint64_t, uint64_t>::Encode({key, IntegerOf(ids[i].key)}), ids[i].row});
   }
-  const ScratchDirectory directory(trial.directory);
-  Sample sample;
-  {
-    Database db = Must(Database::Open(OrtetFile(directory.path())));
-    sample = TimeOnce(pairs.size(), [&] {
-      WriteTxn txn = Must(db.BeginWrite());
-      WriteTable table = Must(txn.OpenTable(kTableName));
-      for (size_t i = 0; i < pairs.size(); ++i) Check(table.Put(pairs[i].key, {}));
-      Check(txn.Commit());
-    });
-    const ReadTxn txn = Must(db.BeginRead());
-    Require(Must(Must(txn.OpenTable(kTableName)).Count()) == pairs.size(), "a row is missing");
-  }
-  sample.detail = DirectoryBytes(directory.path()) / sample.operations;
+  const fs::path directory = trial.directory / "pairs";
+  const Values values(trial.data.spec().value_size);
+  const Sample sample = Create<OrtetStore>(
+      trial, directory, {}, [&](auto& session) { return PutEach(session, pairs, values); });
+  Opened<OrtetStore> db(directory, {});
+  VerifyWritten(db.session, pairs, values);
   return sample;
+}
+
+// As much of a store as gets need, through the C API.
+class CStore {
+ public:
+  class Session;
+
+  CStore(const fs::path& directory, const StoreOptions&) {
+    Found(ortet_db_open(OrtetFile(directory).c_str(), nullptr, &db_));
+  }
+  CStore(const CStore&) = delete;
+  CStore& operator=(const CStore&) = delete;
+  ~CStore() { ortet_db_free(db_); }
+
+ private:
+  static bool Found(int code) {
+    if (code < 0) [[unlikely]]
+      Fail(ortet_last_error());
+    return code == ORTET_OK;
+  }
+
+  ortet_db* db_ = nullptr;
+};
+
+class CStore::Session {
+ public:
+  explicit Session(CStore& store) : db_(store.db_) {}
+  ~Session() { EndRead(); }
+
+  void BeginRead(Calls) {
+    Found(ortet_db_begin_read(db_, &txn_));
+    Found(ortet_txn_open_table(txn_, kTableName, nullptr, nullptr, &table_));
+  }
+
+  void EndRead() {
+    ortet_table_free(std::exchange(table_, nullptr));
+    ortet_txn_free(std::exchange(txn_, nullptr));
+  }
+
+  std::optional<std::string_view> Get(std::string_view key) {
+    ortet_bytes value;
+    if (!Found(ortet_table_get(table_, {key.data(), key.size()}, &value))) return std::nullopt;
+    return std::string_view(value.data, value.size);
+  }
+
+ private:
+  ortet_db* db_;
+  ortet_txn* txn_ = nullptr;
+  ortet_table* table_ = nullptr;
+};
+
+// Both interfaces read one file, so that where its pages lie in memory favours neither.
+template <typename Store>
+Sample GetThrough(const Trial& trial) {
+  Trial shared = trial;
+  shared.directory.replace_filename("ortet");
+  fs::create_directory(shared.directory);
+  Opened<Store> db(ClosedTable<OrtetStore>(shared), {});
+  const KeyList& keys = trial.Probes();
+  GetEach(db.session, keys, keys.size());
+  return TimeGets(trial, db.session, keys, keys.size());
 }
 
 }  // namespace
@@ -80,6 +134,9 @@ void AddBaselineWorkloads(Suite& ortet, Suite& baseline) {
 
   ortet["insert_duplicates"] = [](const Trial& trial) { return InsertPairs(trial, true); };
   baseline["insert_duplicates"] = [](const Trial& trial) { return InsertPairs(trial, false); };
+
+  ortet["c_get"] = GetThrough<CStore>;
+  baseline["c_get"] = GetThrough<OrtetStore>;
 }
 
 }  // namespace ortet::bench

@@ -81,66 +81,13 @@ Sample AddIds(const Trial& trial, bool ascending) {
   return sample;
 }
 
-// A set that holds one id in `one_in`, independently of the other sets.
-struct IdSet {
-  std::string_view key;
-  uint32_t one_in;
-  int shift;
-
-  bool Has(uint32_t row) const { return (Scatter(row) >> shift) % one_in == 0; }
-};
-
-inline constexpr IdSet kHalf = {"half", 2, 0};
-inline constexpr IdSet kOtherHalf = {"other half", 2, 1};
-inline constexpr IdSet kFew = {"few", 2000, 2};
-
-template <typename Store>
-Sample IntersectWithHalf(const Trial& trial, const IdSet& other) {
-  const KeyList& ids = trial.data.sorted();
-  const auto directory = trial.directory / "id_sets";
-  if (!std::filesystem::exists(directory)) {
-    Create<Store>(trial, directory, kIndexOptions, [&](auto& session) {
-      return WriteEach(session, ids, [&](Entry entry) {
-        for (const IdSet& set : {kHalf, kOtherHalf, kFew}) {
-          if (set.Has(entry.row)) session.AddId(set.key, IntegerOf(entry.key), true);
-        }
-      });
-    });
-  }
-  IdTotal expected;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (kHalf.Has(i) && other.Has(i)) expected(IntegerOf(ids[i].key));
-  }
-
-  Opened<Store> db(directory, kIndexOptions);
-  const auto pass = [&] {
-    IdTotal total;
-    InRead(db.session, Calls::kOne, [&] { db.session.Intersect(other.key, kHalf.key, total); });
-    Require(total == expected, "an intersection is wrong");
-  };
-  pass();
-  return TimePasses(trial, 1, pass);
-}
-
 template <typename Store>
 void AddIndexWorkloads(Suite& suite) {
   suite["add_ids"] = [](const Trial& trial) { return AddIds<Store>(trial, true); };
   suite["add_ids_random"] = [](const Trial& trial) { return AddIds<Store>(trial, false); };
   suite["read_ids"] = [](const Trial& trial) { return ReadIds<Store>(trial, true); };
-  if constexpr (requires(typename Store::Session session, IdTotal total) {
-                  session.IdBatches("", total);
-                }) {
+  if constexpr (requires { &Store::Session::template IdBatches<IdTotal>; }) {
     suite["read_id_batches"] = ReadIdBatches<Store>;
-  }
-  if constexpr (requires(typename Store::Session session, IdTotal total) {
-                  session.Intersect("", "", total);
-                }) {
-    suite["intersect_dense"] = [](const Trial& trial) {
-      return IntersectWithHalf<Store>(trial, kOtherHalf);
-    };
-    suite["intersect_skewed"] = [](const Trial& trial) {
-      return IntersectWithHalf<Store>(trial, kFew);
-    };
   }
 }
 

@@ -251,6 +251,20 @@ class LmdbStore::Session {
     }
   }
 
+  template <typename Visit>
+  void Page(std::string_view from, size_t offset, size_t count, Visit visit) {
+    size_t passed = 0;
+    Seek(from, offset + count, [&](auto key, auto value) {
+      if (passed++ >= offset) visit(key, value);
+    });
+  }
+
+  uint64_t CountContaining(const std::string& word) {
+    uint64_t count = 0;
+    Scan<false>([&](std::string_view key, auto) { count += key.find(word) != key.npos; });
+    return count;
+  }
+
   // Finds where the range ends first, and so compares addresses and not keys.
   uint64_t Count(std::string_view low, std::string_view high) {
     MDB_cursor* cursor = ReadCursor();

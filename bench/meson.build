@@ -14,10 +14,12 @@ ortet_bench = executable(
   'runner.cc',
   'sqlite_store.cc',
   'trial.cc',
+  'typed_workloads.cc',
   'workloads.cc',
   'ycsb.cc',
   include_directories: source_root,
   dependencies: [
+    c_api_dep,
     ortet_dep,
     absl_private,
     threads,

@@ -17,31 +17,32 @@ constexpr size_t kHugeValue = size_t{4} << 20;
 struct Group {
   DataSpec data;
 
-  // Names, each with any of these endings, in this order: "/z" for Zipfian access; "/1" for a
-  // single sample of what takes many seconds; "+" to run RocksDB and SQLite too, or "+1" for one
-  // sample of each. Those two run wherever one of them comes near LMDB, and in each other workload
-  // once.
+  // Names, each with any of these endings, in this order:
+  //   /z        Zipfian access
+  //   /1 or /9  one sample of what takes many seconds, or nine where a few percent matter
+  //   + or +1   RocksDB and SQLite too, or one sample of each
+  // Those two run wherever one of them comes near LMDB, and in each main workload at least once.
   const char* workloads;
 };
 
 const Group kQuickPlan[] = {
     {{kDense, 8, 100'000},
      "insert append get scan add_ids+1 add_ids_random read_ids+1 read_id_batches intersect_dense+1 "
-     "intersect_skewed+1"},
+     "intersect_skewed+1 unite_dense"},
     {{kSparse, 8, 100'000},
      "insert+ append+ get+1 get/z get_absent+1 get_many+1 begin_get+1 seek+1 scan+1 "
-     "scan_backward+1 "
-     "two_readers+1 open+1 first_gets+1 first_gets_cold+ overwrite+1 erase+1 commit_1+ commit_100+ "
-     "commit_threads+ commit_deferred+ reader_beside_writer+1 open_after_crash+1 add_ids_random "
-     "read_ids insert_duplicates"},
+     "scan_backward+1 c_get/9 typed_get/9 two_readers+1 open+1 first_gets+1 first_gets_cold+ "
+     "overwrite+1 erase+1 commit_1+ commit_100+ commit_threads+ commit_deferred+ "
+     "reader_beside_writer+1 open_after_crash+1 add_ids_random read_ids insert_duplicates"},
     {{kRandom, 150, 100'000},
      "insert+1 append+1 get get_many seek scan backup overwrite/z erase ycsb_a/z+ ycsb_b/z+ "
      "ycsb_e/z+"},
     {{kUrl, 8, 100'000},
-     "insert append get get/z get_absent get_many seek scan scan_backward count_range dump load "
-     "check stat command_get overwrite erase erase_range compact"},
+     "insert append get get/z get_absent get_many seek scan scan_backward count_range query_page "
+     "query_offset query_like query_ilike dump load check stat command_get overwrite erase "
+     "erase_range compact"},
     {{kWords, 8, 100'000}, "insert get get_absent scan"},
-    {{kTuple, 8, 100'000}, "insert get seek"},
+    {{kTuple, 8, 100'000}, "insert get seek typed_get/9 typed_scan typed_insert"},
     {{kSparse, 4096, 5000}, "insert get scan"},
     {{kDense, 4096, 2000, true}, "fragmented_commit_1 fragmented_commit_large"},
     {{kLong, 8, 10'000}, "insert get"},
@@ -62,15 +63,15 @@ const Group kFullPlan[] = {
     {{kSparse, 8, 2 * kMillion}, "insert get count_range+1 erase_range+1 compact+1"},
     {{kRandom, 8, 2 * kMillion}, "insert get"},
     {{kUrl, 8, 2 * kMillion},
-     "insert append get backup dump load/1 dump_lmdb/1 load_lmdb/1 check stat command_get "
-     "overwrite/z erase"},
+     "insert append get query_page+1 query_offset+1 query_like+1 query_ilike+1 backup+1 dump "
+     "load/1 dump_lmdb/1 load_lmdb/1 check stat command_get overwrite/z erase"},
     {{kSparse, 8, kMillion},
-     "commit_1+ commit_100+ commit_threads+ commit_deferred+ reader_beside_writer "
-     "open_after_crash+ "
-     "add_ids_random read_ids insert_duplicates"},
+     "c_get/9 typed_get/9 typed_scan typed_insert commit_1+ commit_100+ commit_threads+ "
+     "commit_deferred+ reader_beside_writer open_after_crash+ add_ids_random read_ids "
+     "insert_duplicates"},
     {{kRandom, 150, kMillion}, "insert+1 append+1 ycsb_a/z+ ycsb_b/z+ ycsb_e/z+"},
     {{kDense, 8, 4 * kMillion}, "add_ids add_ids_random read_ids read_id_batches"},
-    {{kDense, 8, 2 * kMillion}, "intersect_dense+ intersect_skewed+"},
+    {{kDense, 8, 2 * kMillion}, "intersect_dense+ intersect_skewed+ unite_dense+"},
     {{kSparse, 4096, 50'000}, "insert+1 get scan commit_large"},
     {{kLong, 8, 100'000}, "insert get dump load"},
     {{kVeryLong, 8, 20'000}, "insert+ get+"},
@@ -107,9 +108,10 @@ Case ParseCase(Size size, absl::string_view name, const DataSpec& data) {
   const bool others_once = absl::ConsumeSuffix(&name, "+1");
   const bool others = absl::ConsumeSuffix(&name, "+");
   const bool once = absl::ConsumeSuffix(&name, "/1");
+  const bool often = absl::ConsumeSuffix(&name, "/9");
   const Access access = absl::ConsumeSuffix(&name, "/z") ? Access::kZipfian : Access::kUniform;
   Case test = MakeCase(size, FindWorkload(std::string(name)), data, access);
-  if (once) test.samples.fill(1);
+  if (once || often) test.samples.fill(once ? 1 : 9);
   test.samples[kRocksDb] = test.samples[kSqlite] = others ? test.samples[kLmdb] : others_once;
   return test;
 }

@@ -78,24 +78,34 @@ Sample GetMany(const Trial& trial) {
   });
 }
 
-template <typename Store>
-Sample SeekAndRead(const Trial& trial) {
-  constexpr size_t kRows = 10;
+inline constexpr size_t kPageRows = 10;
+
+// Times `read(session, key, visit)`, which visits the page that starts `offset` rows past the key.
+template <typename Store, typename Read>
+Sample TimePages(const Trial& trial, size_t offset, Read read) {
   const KeyList& keys = trial.Probes();
   Digest expected;
   for (size_t i = 0; i < keys.size(); ++i) {
-    const size_t end = std::min(keys[i].row + kRows, trial.data.rows());
-    for (size_t row = keys[i].row; row < end; ++row) expected.Add(trial.data.Touched(row));
+    const size_t first = keys[i].row + offset;
+    const size_t end = std::min(first + kPageRows, trial.data.rows());
+    for (size_t row = first; row < end; ++row) expected.Add(trial.data.Touched(row));
   }
   auto& session = WarmTable<Store>(trial).session;
   return TimePasses(trial, keys.size(), [&] {
     Digest digest;
     InRead(session, Calls::kMany, [&] {
       for (size_t i = 0; i < keys.size(); ++i) {
-        session.Seek(keys[i].key, kRows, [&](auto, auto value) { digest.Add(Touch(value)); });
+        read(session, keys[i].key, [&](auto, auto value) { digest.Add(Touch(value)); });
       }
     });
     Require(digest == expected, "a seek gave wrong rows");
+  });
+}
+
+template <typename Store>
+Sample SeekAndRead(const Trial& trial) {
+  return TimePages<Store>(trial, 0, [](auto& session, std::string_view key, auto visit) {
+    session.Seek(key, kPageRows, visit);
   });
 }
 

@@ -24,6 +24,7 @@ bool TakesPart(const Case& test, Contender contender) {
 std::array<Suite, kContenders> AllSuites() {
   std::array suites = {OrtetSuite(), LmdbSuite(), RocksDbSuite(), SqliteSuite(), BoundSuite()};
   AddBaselineWorkloads(suites[kOrtet], suites[kReference]);
+  AddTypedWorkloads(suites[kOrtet], suites[kReference]);
   return suites;
 }
 

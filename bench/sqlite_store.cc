@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 
+#include "absl/strings/str_cat.h"
 #include "bench/suite.h"
 
 namespace ortet::bench {
@@ -177,9 +178,19 @@ class SqliteStore::Session {
   }
 
   uint64_t Count(std::string_view low, std::string_view high) {
-    uint64_t count = 0;
-    VisitIntegers(count_.With(Key(low), Key(high)), [&](uint64_t result) { count = result; });
-    return count;
+    return OneInteger(count_.With(Key(low), Key(high)));
+  }
+
+  template <typename Visit>
+  void Page(std::string_view from, size_t offset, size_t count, Visit visit) {
+    VisitRows(page_.With(Key(from), count, offset), visit);
+  }
+
+  uint64_t CountContaining(std::string_view word) { return OneInteger(containing_.With(word)); }
+
+  // SQLite folds only ASCII letters.
+  uint64_t CountContainingInAnyCase(const std::string& word) {
+    return OneInteger(like_.With(std::string_view(absl::StrCat("%", word, "%"))));
   }
 
   template <typename Visit>
@@ -190,6 +201,11 @@ class SqliteStore::Session {
   template <typename Visit>
   void Intersect(std::string_view smaller, std::string_view larger, Visit& visit) {
     VisitIntegers(intersect_.With(smaller, larger), visit);
+  }
+
+  template <typename Visit>
+  void Unite(std::string_view first, std::string_view second, Visit& visit) {
+    VisitIntegers(unite_.With(first, second), visit);
   }
 
   void BeginWrite() { begin_write_.With().Step(); }
@@ -227,6 +243,12 @@ class SqliteStore::Session {
     while (rows.Step()) visit(rows.Integer(0));
   }
 
+  static uint64_t OneInteger(Statement& rows) {
+    uint64_t only = 0;
+    VisitIntegers(rows, [&](uint64_t result) { only = result; });
+    return only;
+  }
+
   SqliteStore& store_;
   Connection db_;
   Calls calls_ = Calls::kOne;
@@ -238,6 +260,12 @@ class SqliteStore::Session {
   Statement scan_ = db_.Prepare("SELECT k, v FROM t ORDER BY k");
   Statement scan_backward_ = db_.Prepare("SELECT k, v FROM t ORDER BY k DESC");
   Statement count_ = db_.Prepare("SELECT count(*) FROM t WHERE k >= ? AND k < ?");
+  Statement page_ = db_.Prepare("SELECT k, v FROM t WHERE k >= ? ORDER BY k LIMIT ? OFFSET ?");
+  Statement containing_ = db_.Prepare("SELECT count(*) FROM t WHERE instr(k, ?)");
+  Statement like_ =
+      db_.Prepare("SELECT count(*) FROM t WHERE CAST(k AS TEXT) LIKE CAST(? AS TEXT)");
+  Statement unite_ =
+      db_.Prepare("SELECT v FROM t WHERE k = ? UNION SELECT v FROM t WHERE k = ? ORDER BY v");
   Statement ids_ = db_.Prepare("SELECT v FROM t WHERE k = ? ORDER BY v");
   Statement intersect_ =
       db_.Prepare("SELECT a.v FROM t a CROSS JOIN t b WHERE a.k = ? AND b.k = ? AND b.v = a.v");

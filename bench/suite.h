@@ -5,6 +5,7 @@
 #include "bench/commit_workloads.h"
 #include "bench/index_workloads.h"
 #include "bench/open_workloads.h"
+#include "bench/query_workloads.h"
 #include "bench/read_workloads.h"
 #include "bench/upkeep_workloads.h"
 #include "bench/write_workloads.h"
@@ -19,6 +20,7 @@ Suite MakeSuite() {
   AddWriteWorkloads<Store>(suite);
   AddCommitWorkloads<Store>(suite);
   AddIndexWorkloads<Store>(suite);
+  AddQueryWorkloads<Store>(suite);
   AddUpkeepWorkloads<Store>(suite);
   AddCommandWorkloads<Store>(suite);
   return suite;

@@ -54,8 +54,9 @@ Suite SqliteSuite();
 // What the memory and the disk allow.
 Suite BoundSuite();
 
-// Adds the workloads in which Ortet is held against itself, doing a simpler job.
+// These add the workloads in which Ortet is held against itself, doing a simpler job.
 void AddBaselineWorkloads(Suite& ortet, Suite& baseline);
+void AddTypedWorkloads(Suite& ortet, Suite& baseline);
 
 class Stopwatch {
  public:
