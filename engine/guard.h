@@ -22,6 +22,17 @@ class Refusal : public pager::Error {
   throw Refusal(code, std::move(message));
 }
 
+// For code that stands on the public API: its errors become exceptions again.
+inline void Must(const absl::Status& status) {
+  if (!status.ok()) throw pager::Error(status.code(), std::string(status.message()));
+}
+
+template <typename T>
+T Must(absl::StatusOr<T> result) {
+  Must(result.status());
+  return *std::move(result);
+}
+
 // For a catch block. An exception that is not ours goes on its way.
 [[gnu::cold]] inline absl::Status CaughtStatus() {
   try {

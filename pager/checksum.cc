@@ -5,10 +5,26 @@
 #include <xxh_x86dispatch.h>  // Reroutes the calls below to the CPU's widest vectors.
 #endif
 
+#include <memory>
+#include <new>
+
 #include "pager/error.h"
 #include "pager/format.h"
 
 namespace ortet::pager {
+namespace {
+
+uint32_t ForExtent(uint64_t checksum) {
+  return (static_cast<uint32_t>(checksum) & ~uint32_t{1}) | 2;
+}
+
+void CheckExtent(uint64_t checksum, const ExtentRef& ref) {
+  if (ForExtent(checksum) != ref.checksum) {
+    ThrowDamage(ref.first, "the checksum of the long value or key that starts there is wrong");
+  }
+}
+
+}  // namespace
 
 uint64_t Checksum(std::string_view bytes, uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
@@ -18,9 +34,7 @@ uint64_t PageChecksum(const Page& page) {
   return Checksum(BytesOf(page).substr(sizeof page.checksum));
 }
 
-uint32_t ExtentChecksum(std::string_view bytes) {
-  return (static_cast<uint32_t>(Checksum(bytes)) & ~uint32_t{1}) | 2;
-}
+uint32_t ExtentChecksum(std::string_view bytes) { return ForExtent(Checksum(bytes)); }
 
 PageRef SealPage(Page& page, PageNumber number, TxnId birth) {
   page.birth = birth;
@@ -36,9 +50,20 @@ void VerifyPage(const Page& page, PageRef ref) {
 }
 
 void VerifyExtent(std::string_view bytes, const ExtentRef& ref) {
-  if (ExtentChecksum(bytes) != ref.checksum) {
-    ThrowDamage(ref.first, "the checksum of the long value or key that starts there is wrong");
+  CheckExtent(Checksum(bytes), ref);
+}
+
+void VerifyExtentInPieces(const ExtentRef& ref,
+                          const std::function<std::string_view(uint64_t)>& read) {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  if (XXH3_64bits_reset(state.get()) != XXH_OK) throw std::bad_alloc();
+  for (uint64_t done = 0; done < ref.size;) {
+    const std::string_view piece = read(done);
+    XXH3_64bits_update(state.get(), piece.data(), piece.size());
+    done += piece.size();
   }
+  CheckExtent(XXH3_64bits_digest(state.get()), ref);
 }
 
 }  // namespace ortet::pager

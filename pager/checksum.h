@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 #include "pager/page.h"
@@ -26,5 +27,9 @@ PageRef SealPage(Page& page, PageNumber number, TxnId birth);
 // These throw DataLoss unless the content is whole, and is what `ref` names.
 void VerifyPage(const Page& page, PageRef ref);
 void VerifyExtent(std::string_view bytes, const ExtentRef& ref);
+
+// `read` returns some of the bytes that follow the first `done`.
+void VerifyExtentInPieces(const ExtentRef& ref,
+                          const std::function<std::string_view(uint64_t done)>& read);
 
 }  // namespace ortet::pager

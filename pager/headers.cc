@@ -38,14 +38,6 @@ Header HeaderFor(const CommitState& state) {
   return header;
 }
 
-bool IsPossible(const CommitState& state) {
-  const LogState& log = state.log;
-  const bool log_fits = log.ring.count == 0 ? !log.open() : log.ring.IsDataWithin(state.page_count);
-  return Number(state.id) < locks::kPins.size / 2 && state.page_count >= kFirstDataPage &&
-         log_fits && log.capacity() <= kMaxLogBytes && log.end % kRecordAlignment == 0 &&
-         log.end < (uint64_t{1} << 62);
-}
-
 [[noreturn]] void ThrowUnreadable(const std::string& why) {
   throw Error(absl::StatusCode::kDataLoss, why);
 }
@@ -65,6 +57,13 @@ std::array<Header, 2> ReadHeaders(const File& file) {
   return headers;
 }
 
+std::optional<CommitState> StateIn(const Header& header) {
+  if (header.magic != kMagic || header.checksum != header.RightChecksum()) return std::nullopt;
+  if (header.version > kFormatVersion) ThrowNewer(header.version);
+  const bool ours = header.version == kFormatVersion && header.page_size == kPageSize;
+  return ours && IsPossible(header.state) ? std::optional(header.state) : std::nullopt;
+}
+
 Slots Decode(const std::array<Header, 2>& headers, uint64_t file_size) {
   Slots slots;
   std::optional<uint32_t> version;
@@ -72,12 +71,7 @@ Slots Decode(const std::array<Header, 2>& headers, uint64_t file_size) {
     const Header& header = headers[slot];
     if (header.magic != kMagic) continue;
     version = std::min(header.version, version.value_or(header.version));
-    if (header.checksum != header.RightChecksum()) continue;
-    if (header.version > kFormatVersion) ThrowNewer(header.version);
-    if (header.version == kFormatVersion && header.page_size == kPageSize &&
-        IsPossible(header.state)) {
-      slots.states[slot] = header.state;
-    }
+    slots.states[slot] = StateIn(header);
   }
   if (file_size == 0) ThrowUnreadable("not an Ortet file: it is empty");
   if (!version) ThrowUnreadable("not an Ortet file, or both its headers are damaged");
@@ -98,6 +92,14 @@ uint64_t PeekState(const Storage& storage, int slot, size_t field) {
 
 }  // namespace
 
+bool IsPossible(const CommitState& state) {
+  const LogState& log = state.log;
+  const bool log_fits = log.ring.count == 0 ? !log.open() : log.ring.IsDataWithin(state.page_count);
+  return Number(state.id) < locks::kPins.size / 2 && state.page_count >= kFirstDataPage &&
+         log_fits && log.capacity() <= kMaxLogBytes && log.end % kRecordAlignment == 0 &&
+         log.end < (uint64_t{1} << 62);
+}
+
 Slots ReadSlots(const File& file) {
   for (;;) {
     const std::array<Header, 2> headers = ReadHeaders(file);
@@ -108,6 +110,12 @@ Slots ReadSlots(const File& file) {
       if (BytesOf(ReadHeaders(file)) == BytesOf(headers)) throw;
     }
   }
+}
+
+std::optional<CommitState> DecodeSlot(const Page& page) {
+  Header header;
+  std::memcpy(static_cast<void*>(&header), &page, sizeof header);
+  return StateIn(header);
 }
 
 TxnId PeekSlotId(const Storage& storage, int slot) {

@@ -22,6 +22,13 @@ struct Slots {
 // format, or has lost both.
 Slots ReadSlots(const File& file);
 
+// For a file that ReadSlots refuses: one slot's commit, if it is whole. Throws if its format is
+// newer.
+std::optional<CommitState> DecodeSlot(const Page& page);
+
+// Whether the numbers in a commit are within the format's limits.
+bool IsPossible(const CommitState& state);
+
 // What a slot says, unchecked and without a system call.
 TxnId PeekSlotId(const Storage& storage, int slot);
 uint32_t PeekSlotPageCount(const Storage& storage, int slot);

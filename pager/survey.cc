@@ -26,23 +26,26 @@ void CheckSlots(const File& file) {
 
 const CommitState& StateOf(const Snapshot& snapshot) { return View::Of(snapshot).state(); }
 
-void ReadPages(const Snapshot& snapshot, PageNumber first, std::span<Page> pages) {
-  const PageFiles& files = View::Of(snapshot).files();
+const PageFiles& FilesOf(const Snapshot& snapshot) { return View::Of(snapshot).files(); }
+
+void ReadPages(const PageFiles& files, PageNumber first, std::span<Page> pages) {
   if (files.overlay != nullptr && Number(first) < files.overlay_start &&
       Number(first) + pages.size() > files.overlay_start) {
     const size_t below = files.overlay_start - Number(first);
-    ReadPages(snapshot, PageNumber{files.overlay_start}, pages.subspan(below));
+    ReadPages(files, PageNumber{files.overlay_start}, pages.subspan(below));
     pages = pages.first(below);
   }
   const std::span bytes(reinterpret_cast<char*>(pages.data()), pages.size_bytes());
   // Free pages at the end may have been cut off since the snapshot began.
-  const size_t size = files.Holding(first, pages.size()).file().Read(BytesIn(Number(first)), bytes);
+  const Storage& storage =
+      Number(first) < files.overlay_start ? *files.file : files.for_new_pages();
+  const size_t size = storage.file().Read(BytesIn(Number(first)), bytes);
   std::ranges::fill(bytes.subspan(size), '\0');
 }
 
-bool ListPagerPages(const Snapshot& snapshot, const std::function<void(PageRun, PageUse)>& on_run,
+bool ListPagerPages(const PageFiles& files, const CommitState& state,
+                    const std::function<void(PageRun, PageUse)>& on_run,
                     const std::function<void(const Error&)>& on_fault) {
-  const View& view = View::Of(snapshot);
   const auto succeeds = [&](auto action) {
     try {
       action();
@@ -53,11 +56,11 @@ bool ListPagerPages(const Snapshot& snapshot, const std::function<void(PageRun, 
     }
   };
   on_run({0, kFirstDataPage}, PageUse::kHeader);
-  succeeds([&] { CheckSlots(view.files().file->file()); });
-  if (view.state().log.ring.count != 0) on_run(view.state().log.ring, PageUse::kLog);
+  succeeds([&] { CheckSlots(files.file->file()); });
+  if (state.log.ring.count != 0) on_run(state.log.ring, PageUse::kLog);
   return succeeds([&] {
     FreeSpace space;
-    space.Begin(view.files(), view.state(), After(view.id()), {}, Placement::kAdjacent);
+    space.Begin(files, state, After(state.id), {}, Placement::kAdjacent);
     space.Visit({[&](PageNumber page) { on_run({Number(page), 1}, PageUse::kFreeSpace); },
                  [&](PageRun run) { on_run(run, PageUse::kFree); },
                  [&](const Freed& freed) { on_run(freed.run, PageUse::kPending); }});

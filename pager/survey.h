@@ -9,22 +9,25 @@
 
 #include "pager/error.h"
 #include "pager/format.h"
+#include "pager/page_files.h"
 #include "pager/snapshot.h"
 
 namespace ortet::pager {
 
 const CommitState& StateOf(const Snapshot& snapshot);
+const PageFiles& FilesOf(const Snapshot& snapshot);
 
-// Reads adjacent pages, unverified. Throws DataLoss if they lie outside the snapshot's data. Pages
-// that the snapshot does not use may hold anything. Any number of threads may call it at once.
-void ReadPages(const Snapshot& snapshot, PageNumber first, std::span<Page> pages);
+// Reads adjacent pages, unverified. Pages that the commit does not use may hold anything, and those
+// past the end of the file hold zeros. Any number of threads may call it at once.
+void ReadPages(const PageFiles& files, PageNumber first, std::span<Page> pages);
 
 enum class PageUse { kHeader, kLog, kFreeSpace, kFree, kPending };
 
 // Reports every page below the page count that is not a tree's or an extent's, and verifies the
 // headers and the free space. After a fault in the free space the account is incomplete, and the
 // result is false.
-bool ListPagerPages(const Snapshot& snapshot, const std::function<void(PageRun, PageUse)>& on_run,
+bool ListPagerPages(const PageFiles& files, const CommitState& state,
+                    const std::function<void(PageRun, PageUse)>& on_run,
                     const std::function<void(const Error&)>& on_fault);
 
 }  // namespace ortet::pager

@@ -16,15 +16,7 @@
 namespace ortet::query {
 
 // Queries stand on the public API, and pass its errors on as exceptions up to a Guard.
-inline void Must(const absl::Status& status) {
-  if (!status.ok()) throw pager::Error(status.code(), std::string(status.message()));
-}
-
-template <typename T>
-T Must(absl::StatusOr<T> result) {
-  Must(result.status());
-  return *std::move(result);
-}
+using internal::Must;
 
 // The keys of one table or index that meet some conditions: ranges, and then any patterns that
 // ranges cannot express.

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "ortet/check.h"
+
 namespace ortet::test {
 
 TemporaryDirectory::TemporaryDirectory() {
@@ -17,7 +19,7 @@ TemporaryDirectory::~TemporaryDirectory() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-void ExpectSound(const Database& database) { Must(database.Stats()); }
+void ExpectSound(const Database& database) { EXPECT_EQ(Verify(database), absl::OkStatus()); }
 
 Database& DatabaseTest::db() {
   if (!db_) db_ = Must(Database::Open(path(), options_));

@@ -31,7 +31,7 @@ struct Fault {
   std::optional<uint32_t> page = {};
   uint64_t pages = 1;
 
-  ObjectInfo object = {};
+  ObjectInfo object = ObjectInfo();
 
   // The keys affected. The bounds may be cut short, and then do not fit the object's columns;
   // `after` and `before` are the nearest whole keys on either side that can be read.

@@ -1,6 +1,7 @@
 // Everything a program needs to use Ortet. Start reading at database.h.
 #pragma once
 
+#include "ortet/check.h"
 #include "ortet/condition.h"
 #include "ortet/cursor.h"
 #include "ortet/database.h"

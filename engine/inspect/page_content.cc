@@ -1,0 +1,116 @@
+#include "absl/strings/str_cat.h"
+#include "btree/id_block.h"
+#include "btree/inline_ids.h"
+#include "engine/guard.h"
+#include "engine/inspect/survey.h"
+#include "engine/inspect/tree_reader.h"
+#include "ortet/inspect.h"
+
+namespace ortet {
+namespace internal {
+namespace {
+
+using btree::Node;
+using pager::PageKind;
+
+std::optional<Overflow> OverflowOf(const std::optional<pager::ExtentRef>& extent) {
+  if (!extent) return std::nullopt;
+  return Overflow{static_cast<uint32_t>(extent->first), extent->size};
+}
+
+// `id_kind` is that of the ids in the node, if it has any.
+PageEntry DecodeEntry(Node node, int i, PageKind id_kind) {
+  PageEntry entry;
+  btree::KeyBuffer buffer;
+  if (node.is_leaf() || i > 0) entry.key = node.StoredKey(i, buffer).substr(0, btree::kMaxShortKey);
+  entry.key_overflow = OverflowOf(node.KeyExtent(i));
+  entry.rows = node.Total(i, i + 1).weight;
+
+  const std::string_view value = node.StoredValue(i);
+  if (!node.is_leaf() || node.HasNestedTree(i)) {
+    const btree::Subtree child = node.is_leaf() ? btree::NestedTree::Root(value) : node.Child(i);
+    entry.child = static_cast<uint32_t>(child.ref.page);
+  } else if (!btree::IsWeighted(node.kind())) {
+    entry.value_overflow = OverflowOf(node.ValueExtent(i));
+    if (!entry.value_overflow) entry.value = value;
+  } else if (id_kind == PageKind::kIdBlocks) {
+    btree::IdBlock(value).AppendTo(entry.ids);
+  } else {
+    std::vector<std::string_view> ids;
+    btree::ReadInlineByteIds(value, ids);
+    entry.byte_ids.assign(ids.begin(), ids.end());
+  }
+  return entry;
+}
+
+void DecodeNode(Node node, const std::vector<StoredObject>& objects, PageContent& content) {
+  PageKind id_kind = node.kind();
+  if (node.kind() == PageKind::kIndex && node.is_leaf()) id_kind = btree::GuessIdKind(node);
+  for (const StoredObject& object : objects) {
+    if (object.entry.tree_id != node.page().tree) continue;
+    content.owner = object.info();
+    if (node.kind() == PageKind::kIndex) id_kind = object.identity().id_kind;
+  }
+  for (int i = 0; i < node.count(); ++i) content.entries.push_back(DecodeEntry(node, i, id_kind));
+  content.node = DescribeNode(node);
+}
+
+PageContent ReadPage(const btree::PageReader& pages, uint64_t number,
+                     const std::vector<StoredObject>& objects) {
+  if (number >= pages.page_count()) {
+    Refuse(absl::StrCat("there is no page ", number, ": the file has ", pages.page_count()),
+           absl::StatusCode::kOutOfRange);
+  }
+  const auto position = static_cast<pager::PageNumber>(number);
+  pager::Page page;
+  pages.Read(position, {&page, 1});
+  PageContent content;
+  content.bytes = btree::BytesOf(page);
+  const auto problem = btree::DamageFrom([&] {
+    const Node node = btree::VerifyAlone(position, page);
+    DecodeNode(node, objects, content);
+    content.use = UseOf(node);
+  });
+  content.problem = problem.value_or("");
+  return content;
+}
+
+PageContent ReadPageInUse(const SnapshotSource& source, uint64_t number) {
+  PageContent content = ReadPage(
+      source, number, TreeReader(source).ReadCatalog(CatalogRoot::From(source.root()).tree));
+  std::vector<Fault> faults;
+  source.ListPagerPages(
+      source.state(),
+      [&](pager::PageRun run, PageUse use) {
+        if (number - run.first < run.count) content.use = use;
+      },
+      faults);
+  // Nothing in an overflow page tells it from a damaged one: only the reference to it does.
+  if (content.use == PageUse::kUnvisited) content.use = Survey(source, false).uses[number];
+  if (content.use != PageUse::kDamaged) content.problem.clear();
+  return content;
+}
+
+}  // namespace
+}  // namespace internal
+
+absl::StatusOr<PageContent> InspectPage(const std::filesystem::path& path, uint64_t number) {
+  return internal::Guard([&] {
+    PageContent content;
+    const auto damage = btree::DamageFrom([&] {
+      const internal::SnapshotSource source(internal::OpenToInspect(path));
+      // The file may be longer than its latest commit.
+      content = number < source.page_count()
+                    ? internal::ReadPageInUse(source, number)
+                    : internal::ReadPage(internal::FileSource(path), number, {});
+    });
+    if (damage) {
+      content = internal::ReadPage(internal::FileSource(path), number, {});
+      content.use = PageUse::kUnvisited;
+      content.problem = *damage;
+    }
+    return content;
+  });
+}
+
+}  // namespace ortet
