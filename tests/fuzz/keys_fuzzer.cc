@@ -1,6 +1,5 @@
 // Every decoder accepts only the one encoding of a value: what it accepts encodes to the same
-// bytes. The input is a line of column types or a printable scheme's name, and then the bytes to
-// decode.
+// bytes. The input is a line that names columns or a printable scheme, and then the bytes.
 #include <optional>
 #include <tuple>
 
@@ -13,6 +12,17 @@
 
 namespace ortet {
 namespace {
+
+// Any byte names a column, so that no mutation is wasted: "a" is int, and "A" is int desc.
+Columns ColumnsOf(std::string_view letters) {
+  constexpr int kTypes = static_cast<int>(ColumnType::kTuple);
+  Columns columns;
+  for (const char letter : letters.substr(0, 8)) {
+    const auto type = static_cast<ColumnType>(((letter - 1) & 0x1f) % kTypes + 1);
+    columns.push_back({type, (letter & 0x20) == 0});
+  }
+  return columns;
+}
 
 void FuzzAsText(std::string_view bytes, const Columns& columns, Layout layout) {
   tools::Text json;
@@ -62,10 +72,9 @@ void Fuzz(std::string_view input) {
   using namespace ortet;
   const std::string_view first_line = input.substr(0, input.find('\n'));
   const std::string_view bytes = input.substr(std::min(input.size(), first_line.size() + 1));
-  if (const auto columns = ParseColumnList(first_line); columns.ok()) {
-    FuzzAsText(bytes, *columns, Layout::kKey);
-    if (!columns->empty()) FuzzAsText(bytes, *columns, Layout::kValue);
-  }
+  const Columns columns = ColumnsOf(first_line);
+  FuzzAsText(bytes, columns, Layout::kKey);
+  if (!columns.empty()) FuzzAsText(bytes, columns, Layout::kValue);
   Datum::DecodeKey(bytes).IgnoreError();
   FuzzTyped<Key<Desc<int32_t>, std::optional<double>, Bytes>>(bytes);
   FuzzTyped<Key<BigInt, Desc<Decimal>, std::tuple<std::optional<bool>, Bytes>>>(bytes);
