@@ -68,6 +68,8 @@ class Decoder {
     if (size > 8) return big_int_is_next() ? Fail(kOutOfRange) : FailType();
     if (remaining() <= size) return Fail(kCutShort);
     value.magnitude = ReadBigEndian(size, value.negative);
+    // A small integer's compact form is as long as a key's zero, so the size does not tell.
+    if (place().compact() && value.small()) return Fail(kNotCanonical);
     return IntSize(value, place()) == 1 + size || Fail(kNotCanonical);
   }
 
