@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'],
+  default_options: [
+    'b_ndebug=if-release',
+    'buildtype=release',
+    'cpp_std=c++20',
+    'default_library=both',
+    'warning_level=2',
+  ],
 )
 
 # One set of objects serves both libraries, so it is position-independent. These keep it as fast as
@@ -14,6 +20,11 @@ add_project_arguments('-fno-semantic-interposition', '-ftls-model=initial-exec',
 # clang 19 warns of a deprecated call inside libstdc++ 12's own std::stable_sort.
 if meson.get_compiler('cpp').get_id() == 'clang'
   add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
+
+# A subproject does not get its own b_ndebug, and our assertions are for our own tests.
+if meson.is_subproject()
+  add_project_arguments('-DNDEBUG', language: 'cpp')
 endif
 
 if get_option('fuzzers')
@@ -32,7 +43,10 @@ subdir('pager')
 subdir('btree')
 subdir('engine')
 subdir('engine/c_api')
-if get_option('tools')
+subdir('packaging')
+
+builds_tools = get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
+if builds_tools
   subdir('tools')
 endif
 if get_option('tests')

@@ -7,7 +7,9 @@ subdir('codec')
 subdir('pager')
 subdir('btree')
 subdir('engine')
-if get_option('tools')
+subdir('c_api')
+if builds_tools
   subdir('tools')
   subdir('fuzz')
+  subdir('install')
 endif

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# install_test.sh BUILD PREFIX LIBDIR: installs that build, and uses what was installed.
+source "$(dirname "$0")/common.sh"
+build=$1
+meson install -C "$build" --no-rebuild --quiet --destdir "$work/root"
+prefix=$work/root$2
+libdir=$prefix/$3
+flags() { PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --define-variable=prefix="$prefix" "$@" ortet; }
+
+# The public headers include only each other, Abseil's and the standard library's.
+[[ -z $(grep -rh '^#include' "$prefix/include" |
+  grep -vE '<[a-z_]+>|<std(bool|def|int)\.h>|"(ortet|absl)/') ]]
+
+# Nothing is exported but the C API and what a public header names.
+nm -DC --defined-only "$libdir/libortet.so" | cut -c20- >exported
+[[ -z $(grep -vE '^ortet(_|::[A-Z]|::internal::)' exported) ]]
+for name in $(sed -nE 's/^ortet(::internal)?::(\w+).*/\2/p' exported | sort -u); do
+  grep -rqw "$name" "$prefix/include"
+done
+
+c++ -std=c++20 -Wall -Wextra -Werror service.cc $(flags --cflags --libs) -o with_pkg_config
+LD_LIBRARY_PATH=$libdir works ./with_pkg_config
+
+cc -std=c99 -Wall -Wextra -Wpedantic -Werror service.c $(flags --cflags --libs) -o in_c
+LD_LIBRARY_PATH=$libdir works ./in_c
+
+cc service.c $(flags --cflags --libs --static | sed 's/-lortet/-l:libortet.a/') -o static
+works ./static
+
+cmake -S . -B with_cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
+cmake --build with_cmake
+works with_cmake/service
+
+[[ $("$prefix/bin/ortet" get app.ortet users ada) == Lovelace ]]
+[[ -s $prefix/share/man/man1/ortet.1 ]]
