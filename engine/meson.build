@@ -11,8 +11,10 @@ engine_dependencies = [
 engine_lib = static_library(
   'ortet_engine',
   files(
+    'backup.cc',
     'catalog.cc',
     'checks.cc',
+    'compact.cc',
     'database.cc',
     'editor.cc',
     'index.cc',

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <random>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "pager/error.h"
 #include "pager/posix_file.h"
@@ -33,56 +33,94 @@ fs::path DirectoryOf(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-void Fill(const Descriptor& file, std::string_view content, const fs::path& path) {
-  while (!content.empty()) {
-    const ssize_t size = TEMP_FAILURE_RETRY(write(file.number(), content.data(), content.size()));
-    if (size < 0) ThrowErrno("create", path);
-    content.remove_prefix(size);
+void FlushDirectoryOf(const fs::path& path) {
+  const Descriptor directory(DirectoryOf(path), O_RDONLY | O_DIRECTORY);
+  if (!directory.valid() || fsync(directory.number()) != 0) {
+    ThrowErrno("flush the directory of", path);
   }
-  if (fsync(file.number()) != 0) ThrowErrno("create", path);
 }
 
-bool Link(const fs::path& from, const fs::path& to) {
-  return linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0 ||
-         errno == EEXIST;
-}
+class PosixStagedFile final : public StagedFile {
+ public:
+  PosixStagedFile(fs::path path, fs::perms permissions) : path_(std::move(path)) {
+    // Without a name it leaves nothing behind if the process dies, but needs O_TMPFILE and /proc.
+    const auto mode = static_cast<unsigned>(permissions);
+    file_.emplace(DirectoryOf(path_), O_TMPFILE | O_WRONLY, mode);
+    source_ = absl::StrCat("/proc/self/fd/", file_->number());
+    if (file_->valid() && access(source_.c_str(), F_OK) == 0) return;
+    source_ = HiddenName();
+    file_.emplace(source_, O_CREAT | O_EXCL | O_WRONLY, mode);
+    if (!file_->valid()) ThrowErrno("create", path_);
+    hidden_ = source_;
+  }
 
-// Leaves nothing behind if the process dies, but needs O_TMPFILE and /proc.
-bool CreateFromUnnamed(const fs::path& path, std::string_view content, unsigned mode) {
-  const Descriptor file(DirectoryOf(path), O_TMPFILE | O_WRONLY, mode);
-  if (!file.valid()) return false;
-  Fill(file, content, path);
-  return Link(absl::StrCat("/proc/self/fd/", file.number()), path);
-}
+  ~PosixStagedFile() override {
+    if (!hidden_.empty()) unlink(hidden_.c_str());
+  }
 
-void CreateFromNamed(const fs::path& path, std::string_view content, unsigned mode) {
-  const fs::path draft = DirectoryOf(path) / absl::StrCat(".ortet-", std::random_device()());
-  const Descriptor file(draft, O_CREAT | O_EXCL | O_WRONLY, mode);
-  if (!file.valid()) ThrowErrno("create", path);
-  const absl::Cleanup remove_draft = [&] { unlink(draft.c_str()); };
-  Fill(file, content, path);
-  if (!Link(draft, path)) ThrowErrno("create", path);
-}
+  void Fill(std::string_view content) {
+    while (!content.empty()) {
+      const ssize_t size =
+          TEMP_FAILURE_RETRY(write(file_->number(), content.data(), content.size()));
+      if (size < 0) ThrowErrno("create", path_);
+      content.remove_prefix(size);
+    }
+    if (fsync(file_->number()) != 0) ThrowErrno("create", path_);
+  }
+
+  std::unique_ptr<File> Open() override { return OpenPosixFile(source_, true, path_); }
+
+  bool Publish(bool replace) override {
+    if (!LinkAs(path_)) {
+      if (!replace) return false;
+      // Only rename replaces, and it needs a name to start from.
+      while (hidden_.empty()) {
+        if (const fs::path name = HiddenName(); LinkAs(name)) hidden_ = name;
+      }
+      if (rename(hidden_.c_str(), path_.c_str()) != 0) ThrowErrno("replace", path_);
+      hidden_.clear();
+    }
+    FlushDirectoryOf(path_);
+    return true;
+  }
+
+ private:
+  fs::path HiddenName() const {
+    return DirectoryOf(path_) / absl::StrCat(".ortet-", std::random_device()());
+  }
+
+  // False if the name is taken.
+  bool LinkAs(const fs::path& name) const {
+    if (linkat(AT_FDCWD, source_.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+      return true;
+    }
+    if (errno != EEXIST) ThrowErrno("create", path_);
+    return false;
+  }
+
+  const fs::path path_;
+  std::optional<Descriptor> file_;
+  fs::path source_;  // Leads to the file.
+  fs::path hidden_;  // A name of the file's that must not outlive this.
+};
 
 class PosixFileSystem final : public FileSystem {
  public:
   std::unique_ptr<File> Open(const fs::path& path, bool writable) override {
-    return OpenPosixFile(path, writable);
+    return OpenPosixFile(path, writable, path);
   }
 
   void Create(const fs::path& path, std::string_view content, fs::perms permissions) override {
-    const fs::path target = Resolve(path);
-    const auto mode = static_cast<unsigned>(permissions);
-    if (!CreateFromUnnamed(target, content, mode)) CreateFromNamed(target, content, mode);
-    FlushName(target);
+    PosixStagedFile file(Resolve(path), permissions);
+    file.Fill(content);
+    if (!file.Publish(false)) FlushName(path);
   }
 
-  void FlushName(const fs::path& path) override {
-    const Descriptor directory(DirectoryOf(Resolve(path)), O_RDONLY | O_DIRECTORY);
-    if (!directory.valid() || fsync(directory.number()) != 0) {
-      ThrowErrno("flush the directory of", path);
-    }
+  std::unique_ptr<StagedFile> Stage(const fs::path& path, fs::perms permissions) override {
+    return std::make_unique<PosixStagedFile>(path, permissions);
   }
+
+  void FlushName(const fs::path& path) override { FlushDirectoryOf(Resolve(path)); }
 
   void Schedule(std::chrono::milliseconds delay, std::function<void()> task) override {
     RunInBackground(delay, std::move(task));

@@ -66,6 +66,18 @@ class File {
   virtual std::optional<ByteRange> FindLock(ByteRange range) const = 0;
 };
 
+// A new file that nobody else finds until it is published, and that vanishes if it never is.
+class StagedFile {
+ public:
+  virtual ~StagedFile() = default;
+
+  virtual std::unique_ptr<File> Open() = 0;
+
+  // Gives the file its name, durably; its content must be durable already. False, with nothing
+  // done, if the name is taken and may not be replaced. A symbolic link is not followed.
+  virtual bool Publish(bool replace) = 0;
+};
+
 class FileSystem {
  public:
   virtual ~FileSystem() = default;
@@ -76,6 +88,9 @@ class FileSystem {
   // Makes a durable file that appears whole or not at all. Does nothing if the path exists.
   virtual void Create(const std::filesystem::path& path, std::string_view content,
                       std::filesystem::perms permissions) = 0;
+
+  virtual std::unique_ptr<StagedFile> Stage(const std::filesystem::path& path,
+                                            std::filesystem::perms permissions) = 0;
 
   // Makes the file's name durable.
   virtual void FlushName(const std::filesystem::path& path) = 0;

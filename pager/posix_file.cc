@@ -125,8 +125,8 @@ class MappableFile : public File {
 
 class DiskFile final : public MappableFile {
  public:
-  DiskFile(const std::filesystem::path& path, int flags)
-      : MappableFile(path, path, flags), control_(path, flags) {
+  DiskFile(const std::filesystem::path& path, int flags, const std::filesystem::path& name)
+      : MappableFile(name, path, flags), control_(path, flags) {
     if (FactsOf(control_).id != id()) {
       throw Error(absl::StatusCode::kUnavailable,
                   absl::StrCat(path.string(), " was replaced while it was being opened"));
@@ -223,9 +223,11 @@ class MemoryFile final : public MappableFile {
 
 }  // namespace
 
-std::unique_ptr<File> OpenPosixFile(const std::filesystem::path& path, bool writable) {
+std::unique_ptr<File> OpenPosixFile(const std::filesystem::path& path, bool writable,
+                                    const std::filesystem::path& name) {
   // Without O_NONBLOCK, opening a FIFO by mistake would hang.
-  return std::make_unique<DiskFile>(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_NOCTTY);
+  return std::make_unique<DiskFile>(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_NOCTTY,
+                                    name);
 }
 
 std::unique_ptr<File> NewMemoryFile() { return std::make_unique<MemoryFile>(); }

@@ -7,6 +7,8 @@
 
 namespace ortet::pager {
 
-std::unique_ptr<File> OpenPosixFile(const std::filesystem::path& path, bool writable);
+// Errors call the file `name`.
+std::unique_ptr<File> OpenPosixFile(const std::filesystem::path& path, bool writable,
+                                    const std::filesystem::path& name);
 
 }  // namespace ortet::pager

@@ -35,3 +35,40 @@ test(
   ),
   timeout: 300,
 )
+
+sizing_dep = declare_dependency(
+  link_with: static_library(
+    'sizing',
+    'sizing.cc',
+    dependencies: fixture_dep,
+    override_options: test_build_options,
+  ),
+  dependencies: fixture_dep,
+)
+
+test(
+  'space',
+  executable(
+    'space_test',
+    'backup_test.cc',
+    'cold_test.cc',
+    'compact_test.cc',
+    'reclamation_test.cc',
+    'scale_test.cc',
+    dependencies: sizing_dep,
+    override_options: test_build_options,
+  ),
+  timeout: 300,
+)
+
+test(
+  'upkeep',
+  executable(
+    'upkeep_test',
+    'upkeep_threads_test.cc',
+    dependencies: sizing_dep,
+    override_options: test_build_options,
+  ),
+  suite: 'threads',
+  timeout: 300,
+)
