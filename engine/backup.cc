@@ -1,40 +1,16 @@
 // A backup is a bulk load of one snapshot into a file that gets its name only once it is verified.
-#include <memory>
-
 #include "absl/strings/str_cat.h"
 #include "btree/cursor.h"
 #include "btree/tree_builder.h"
-#include "engine/access.h"
 #include "engine/catalog.h"
 #include "engine/engine.h"
-#include "engine/redo.h"
+#include "engine/guard.h"
+#include "engine/new_file.h"
 #include "ortet/check.h"
 
 namespace ortet {
 namespace internal {
 namespace {
-
-[[noreturn]] void RefuseToReplace(const std::filesystem::path& target) {
-  Refuse(absl::StrCat(target.string(), " exists already"), absl::StatusCode::kAlreadyExists);
-}
-
-// Throws too if the target is there and is not a regular file.
-void CheckTarget(const pager::Pager& source, const std::filesystem::path& target, bool overwrite) {
-  if (target.empty() || target.native().find('\0') != std::string::npos) {
-    Refuse("the backup's path is empty or holds a NUL");
-  }
-  pager::FileId existing;
-  try {
-    existing = source.file_system().Open(target, false)->id();
-  } catch (const pager::Error& error) {
-    if (error.code() == absl::StatusCode::kNotFound) return;
-    throw;
-  }
-  if (existing == source.file_id()) {
-    Refuse(absl::StrCat(target.string(), " is the database's own file"));
-  }
-  if (!overwrite) RefuseToReplace(target);
-}
 
 void Copy(const pager::Snapshot& snapshot, pager::Transaction& txn) {
   CatalogRoot root = CatalogRoot::From(snapshot.root());
@@ -54,28 +30,28 @@ void Copy(const pager::Snapshot& snapshot, pager::Transaction& txn) {
   txn.Commit(root.ToRoot(), std::nullopt, pager::Durability::kSync);
 }
 
-void WriteVerifiedCopy(const pager::Pager& source, pager::StagedFile& file) {
-  const auto copy = pager::Pager::OpenUnnamed(file.Open(), {}, ReplayRecord, source.file_system());
-  Copy(source.BeginRead(), *copy->BeginWrite(pager::Placement::kLowest));
-  const absl::Status verdict =
-      Verify(Access::Make<Database>(std::make_shared<Engine>(copy, Durability::kSync)));
-  if (!verdict.ok()) {
-    Refuse(absl::StrCat("the copy failed its check: ", verdict.message()), verdict.code());
-  }
-}
-
 }  // namespace
 }  // namespace internal
 
 absl::Status Database::Backup(const std::filesystem::path& target,
                               const BackupOptions& options) const {
+  using internal::Engine;
+  using internal::NewFile;
   return internal::Guard([&] {
-    const pager::Pager& source = internal::Engine::Of(*this).pager();
-    source.BeginRead();  // Refuses a forked child before anything is made.
-    internal::CheckTarget(source, target, options.overwrite);
-    const auto file = source.file_system().Stage(target, pager::Options().permissions);
-    internal::WriteVerifiedCopy(source, *file);
-    if (!file->Publish(options.overwrite)) internal::RefuseToReplace(target);
+    const pager::Pager& source = Engine::Of(*this).pager();
+    pager::Snapshot snapshot = source.BeginRead();
+    if (NewFile::Find(target, source.file_system()) == source.file_id()) {
+      internal::Refuse(absl::StrCat(target.string(), " is the database's own file"));
+    }
+    NewFile copy(target, options.overwrite, source.file_system());
+    internal::Copy(snapshot,
+                   *Engine::Of(copy.database()).pager().BeginWrite(pager::Placement::kLowest));
+    snapshot = {};
+    if (const absl::Status verdict = Verify(copy.database()); !verdict.ok()) {
+      internal::Refuse(absl::StrCat("the copy failed its check: ", verdict.message()),
+                       verdict.code());
+    }
+    copy.Publish();
   });
 }
 

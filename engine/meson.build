@@ -32,6 +32,7 @@ engine_lib = static_library(
     'inspect/tree_reader.cc',
     'inspect/uncertain.cc',
     'key_range.cc',
+    'new_file.cc',
     'objects.cc',
     'query/byte_stream.cc',
     'query/case_fold.cc',

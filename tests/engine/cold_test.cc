@@ -31,6 +31,7 @@ class ColdTest : public SpaceTest, public testing::WithParamInterface<size_t> {
     Close();
     const int file = open(path().c_str(), O_RDONLY | O_CLOEXEC);
     const absl::Cleanup close_file = [&] { close(file); };
+    ASSERT_EQ(fdatasync(file), 0);
     ASSERT_EQ(posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED), 0);
     if (PagesInMemory() != 0 || getpagesize() != kPageSize) {
       GTEST_SKIP() << "the temporary directory's files cannot be dropped from memory page by page";

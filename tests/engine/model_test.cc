@@ -24,10 +24,14 @@ class ModelTest : public DatabaseTest, public testing::WithParamInterface<uint64
       if (data.Percent(10)) snapshots_.emplace_back(BeginRead(), model_);
       if (!snapshots_.empty() && data.Percent(10)) ReleaseOldestSnapshot(data);
       if (data.Percent(5)) Close();
+      if (data.Percent(5)) Must(db().Compact());
+      if (data.Percent(3)) ExpectBackupAgrees();
       if (data.Percent(5)) ExpectSound(db());
       ReadAtRandom(data, BeginRead(), model_);
     }
     while (!snapshots_.empty()) ReleaseOldestSnapshot(data);
+    ExpectBackupAgrees();
+    Must(db().Compact());
     Close();
     EXPECT_EQ(Difference(model_, ReadModel(BeginRead())), "");
   }
@@ -48,6 +52,12 @@ class ModelTest : public DatabaseTest, public testing::WithParamInterface<uint64
     } else {
       Must(txn.Commit());
     }
+  }
+
+  void ExpectBackupAgrees() {
+    const std::filesystem::path copy = directory_ / "copy.ortet";
+    Must(db().Backup(copy, {.overwrite = true}));
+    EXPECT_EQ(Difference(model_, ReadModel(Must(Must(Database::Open(copy)).BeginRead()))), "");
   }
 
   void ReleaseOldestSnapshot(RandomData& data) {

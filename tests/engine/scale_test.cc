@@ -1,9 +1,9 @@
 // The memory and threads that large transactions, large values and many databases take.
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <fstream>
 #include <thread>
@@ -30,6 +30,7 @@ uint64_t AnonymousBytes() { return ProcessStatus("RssAnon:") << 10; }
 // The most anonymous memory that `action` adds to the process's, sampled every millisecond.
 template <typename Action>
 uint64_t PeakMemoryOf(Action action) {
+  malloc_trim(0);  // Or what earlier tests have freed would be used unseen.
   const uint64_t before = AnonymousBytes();
   uint64_t peak = before;
   {

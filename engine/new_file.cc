@@ -1,0 +1,44 @@
+#include "engine/new_file.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "engine/access.h"
+#include "engine/engine.h"
+#include "engine/redo.h"
+
+namespace ortet::internal {
+
+NewFile::NewFile(std::filesystem::path path, bool replace, pager::FileSystem& file_system)
+    : path_(std::move(path)), replace_(replace) {
+  if (Find(path_, file_system) && !replace) ThrowTaken();
+  const pager::Options options;
+  file_ = file_system.Stage(path_, options.permissions);
+  database_ = Access::Make<Database>(std::make_shared<Engine>(
+      pager::Pager::OpenUnnamed(file_->Open(), options, ReplayRecord, file_system),
+      Durability::kSync));
+}
+
+std::optional<pager::FileId> NewFile::Find(const std::filesystem::path& path,
+                                           pager::FileSystem& file_system) {
+  if (path.empty() || path.native().find('\0') != std::string::npos) {
+    Refuse("the new file's path is empty or holds a NUL");
+  }
+  try {
+    return file_system.Open(path, false)->id();
+  } catch (const pager::Error& error) {
+    if (error.code() != absl::StatusCode::kNotFound) throw;
+    return std::nullopt;
+  }
+}
+
+void NewFile::Publish() {
+  database_.reset();
+  if (!file_->Publish(replace_)) ThrowTaken();
+}
+
+void NewFile::ThrowTaken() const {
+  Refuse(absl::StrCat(path_.string(), " exists already"), absl::StatusCode::kAlreadyExists);
+}
+
+}  // namespace ortet::internal
