@@ -72,3 +72,5 @@ test(
   suite: 'threads',
   timeout: 300,
 )
+
+subdir('query')

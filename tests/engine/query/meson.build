@@ -1,0 +1,13 @@
+test(
+  'query',
+  executable(
+    'query_test',
+    'oracle.cc',
+    'query_test.cc',
+    'random_query_test.cc',
+    'typed_test.cc',
+    dependencies: fixture_dep,
+    override_options: test_build_options,
+  ),
+  timeout: 300,
+)
