@@ -21,7 +21,7 @@ foreach name : ['job_queue', 'leaderboard', 'order_store']
   )
 endforeach
 
-if get_option('tools')
+if builds_tools
   test(
     'demo',
     find_program('check_demo.sh'),
