@@ -18,7 +18,6 @@ ortet_bench = executable(
   'workloads.cc',
   'ycsb.cc',
   include_directories: source_root,
-  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-all'],  # Until Compact and Backup exist.
   dependencies: [
     c_api_dep,
     ortet_dep,

@@ -9,7 +9,6 @@
 #include "absl/flags/usage.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "bench/check.h"
 #include "bench/files.h"
@@ -98,6 +97,10 @@ void Adjust(Case& test) {
       test.samples[Named<Contender>(std::span(kContenderNames).first(kReference), name)] =
           test.samples[kReference];
     }
+    // One engine alone is being profiled.
+    if (engines.size() == 1 && test.workload->reference != Reference::kBaseline) {
+      test.samples[kReference] = 0;
+    }
   }
   if (const size_t count = absl::GetFlag(FLAGS_repetitions)) {
     std::ranges::replace_if(test.samples, [](size_t samples) { return samples > 0; }, count);
@@ -132,8 +135,9 @@ RunOptions ChosenOptions() {
 }
 
 void ListWorkloads() {
+  std::cout << "| Workload | What is timed |\n|---|---|\n";
   for (const Workload& workload : AllWorkloads()) {
-    absl::PrintF("%-25s%s\n", std::string(workload.name), std::string(workload.description));
+    std::cout << "| `" << workload.name << "` | " << workload.description << " |\n";
   }
 }
 

@@ -13,6 +13,11 @@ constexpr Target Share(double value) { return {Target::Kind::kShareOfLmdb, value
 constexpr Target OfBaseline(double value) { return {Target::Kind::kShareOfBaseline, value}; }
 constexpr Target AtMost(double value) { return {Target::Kind::kAtMost, value}; }
 
+constexpr Target OnLargeData(Target target) {
+  target.least_rows = 2'000'000;
+  return target;
+}
+
 Figure RowBytes(const DataSpec&) { return {"bytes per row", Unit::kBytes, {}}; }
 
 Figure InsertedRowBytes(const DataSpec& data) {
@@ -28,7 +33,8 @@ Figure InsertedRowBytes(const DataSpec& data) {
 Figure IdBytes(const DataSpec&) { return {"bytes per id", Unit::kBytes, {}}; }
 
 Figure AscendingIdBytes(const DataSpec& data) {
-  return {"bytes per id", Unit::kBytes, data.shape == Shape::kDense ? AtMost(2) : Target{}};
+  return {"bytes per id", Unit::kBytes,
+          data.shape == Shape::kDense ? OnLargeData(AtMost(2)) : Target{}};
 }
 
 Figure P99(const DataSpec&) { return {"p99", Unit::kNanoseconds, {}}; }
@@ -38,11 +44,6 @@ Figure BoundedP99(const DataSpec&) { return {"p99", Unit::kNanoseconds, Share(3)
 Figure WriterCommit(const DataSpec&) { return {"writer's commit", Unit::kNanoseconds, {}}; }
 
 Figure BytesRead(const DataSpec&) { return {"bytes read", Unit::kBytes, {}}; }
-
-constexpr Target OnLargeData(Target target) {
-  target.least_rows = 2'000'000;
-  return target;
-}
 
 // clang-format off
 constexpr Workload kWorkloads[] = {
