@@ -105,6 +105,8 @@ TEST_F(LoadTest, BadInputNamesTheLineAndTheCauseAndChangesNothing) {
       {R"({"table":"scores","key":[01,1],"value":["a",1]})", "not valid JSON"},
       {R"({"table":"blobs","key":"k","value":"v)", "not valid JSON"},
       {"{\"table\":\"blobs\",\"key\":\"\xe9\",\"value\":\"v\"}", "not UTF-8"},
+      {"{\n}", "one whole JSON object"},
+      {"{}\r{}\r", "not CR"},
       {"[1]", "must be a JSON object"},
       {"\xff\xfe{", "UTF-16"},
       {"VERSION=3", "--format lmdb"},

@@ -144,7 +144,7 @@ class JsonlReader final : public LoadFormat {
       if (text.find_first_not_of(" \t\r") == text.npos) return;
       if (text.starts_with("VERSION=")) throw BadInput("mdb_dump's text needs --format lmdb");
     }
-    const Line line(parser_.Parse(text));
+    const Line line(Parse(text));
     if (line.Has(kTable)) {
       TakeRow(line);
     } else if (line.Has(kIndex)) {
@@ -163,6 +163,19 @@ class JsonlReader final : public LoadFormat {
   }
 
  private:
+  // Says so if the trouble is how the file is cut into lines.
+  const Json& Parse(std::string_view text) {
+    try {
+      return parser_.Parse(text);
+    } catch (const Failure&) {
+      if (text == "{" || text == "[" || text.starts_with("[{")) {
+        throw BadInput("each line must be one whole JSON object, as `jq -c` writes them");
+      }
+      if (text.find("}\r{") != text.npos) throw BadInput("lines must end in LF or CRLF, not CR");
+      throw;
+    }
+  }
+
   void TakeRow(const Line& line) {
     line.AllowOnly({kTable, kKey, kKeyHex, kValue, kValueHex}, "a table's row");
     Loader::Target& table = TargetOf(line, kTable, ObjectKind::kTable);
