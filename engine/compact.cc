@@ -136,7 +136,7 @@ class Compaction {
   bool RunPass(Sweep sweep, Window avoid = {}) {
     Pass pass(std::move(sweep));
     // Several times what the file needs, so only writers who outrun the pass cut it short.
-    const uint64_t most_effort = 8 * pages_ * kPageSize + kMaxStepBytes;
+    const uint64_t most_effort = 8 * (pages_ * kPageSize + step_bytes_);
     bool done = false;
     for (uint64_t total = 0; !done && total < most_effort;) {
       const auto txn = pager_.BeginWrite(Placement::kLowest);
