@@ -26,6 +26,7 @@ engine_lib = static_library(
     'inspect/orphans.cc',
     'inspect/page_content.cc',
     'inspect/row_copier.cc',
+    'inspect/salvage.cc',
     'inspect/source.cc',
     'inspect/summary.cc',
     'inspect/survey.cc',

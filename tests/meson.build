@@ -7,6 +7,7 @@ subdir('codec')
 subdir('pager')
 subdir('btree')
 subdir('engine')
+subdir('inspect')
 subdir('c_api')
 if builds_tools
   subdir('tools')

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <exception>
 
@@ -44,14 +43,7 @@ ExitStatus Main(const std::vector<std::string>& arguments) {
   PrepareProcess();
   Output out(STDOUT_FILENO);
   const ExitStatus ran = Reporting([&] {
-    // In the order of the help.
-    const std::array commands = {
-        NewGet(),    NewScan(),    NewQuery(),  // Reading.
-        NewPut(),    NewErase(),   NewDrop(),   // Writing.
-        NewDump(),   NewLoad(),                 // Moving rows.
-        NewBackup(), NewCompact(),              // Upkeep.
-        NewKey(),
-    };
+    const auto commands = AllCommands();
     Command* command = ParseCommandLine(arguments, commands, out);
     return command == nullptr ? ExitStatus::kDone : command->Run(out);
   });

@@ -1,0 +1,29 @@
+// Seeded damage of the kinds that disks and operators do to a closed file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "tests/inspect/sample.h"
+
+namespace ortet::test {
+
+struct DamagedCopy {
+  uint64_t seed = 0;
+  std::string bytes;
+  std::string description;
+};
+
+// Flips bits, zeroes pages or sectors, swaps pages, brings back stale ones, or truncates.
+DamagedCopy Damage(const Sample& sample, uint64_t seed);
+
+// Calls `use_sample` with each sample, sound and at `path`, and then `try_copy` with damaged copies
+// of it until that returns false. ORTET_DAMAGED_COPIES sets how many there are in all, and
+// ORTET_DAMAGE_SEED the first seed.
+void ForEachDamagedCopy(const std::filesystem::path& path, uint64_t default_copies,
+                        const std::function<void(const Sample&)>& use_sample,
+                        const std::function<bool(const Sample&, const DamagedCopy&)>& try_copy);
+
+}  // namespace ortet::test
