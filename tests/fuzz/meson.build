@@ -4,6 +4,8 @@ fuzzers = {
   'keys': [['keys_fuzzer.cc'], [formats_dep], 100000],
   'jsonl': [['jsonl_fuzzer.cc', 'round_trip.cc'], [formats_dep], 20000],
   'lmdb': [['lmdb_fuzzer.cc', 'round_trip.cc'], [formats_dep], 20000],
+  'image': [['image_fuzzer.cc', 'exercise.cc'], [sample_dep], 300],
+  'log': [['log_fuzzer.cc', 'exercise.cc'], [sample_dep], 200],
 }
 
 foreach name, parts : fuzzers

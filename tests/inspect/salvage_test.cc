@@ -41,10 +41,10 @@ class SalvageTest : public ImageTest {
   // Makes the image that of a file whose writer died after three small commits.
   Model Crash() {
     Database database = Must(Database::Open(sound_));
-    for (const char* key : {"first", "second", "third"}) {
+    for (const std::string key : {"first", "second", "third"}) {
       WriteTxn txn = Must(database.BeginWrite());
       Must(txn.OpenTable("empty")->Put(key, absl::StrCat("logged ", key)));
-      Must(txn.OpenIndex("ids")->Erase("dense"));
+      if (key == "third") Must(txn.OpenIndex("ids")->Erase("dense"));
       Must(txn.Commit());
     }
     image_.bytes() = ReadFile(sound_);
@@ -170,9 +170,8 @@ TEST_F(SalvageTest, AnOlderCatalogSuppliesTheNames) {
   EXPECT_EQ(Difference(expected, rescued), "");
 }
 
-TEST_F(SalvageTest, ACutInTheUnusedTailLosesNothing) {
+TEST_F(SalvageTest, ReadsTheLogOfAFileThatWasNotClosed) {
   const Model model = Crash();
-  // The head and the pages of the logged commits go; the log itself stays.
   image_.Zero(2);
   image_.bytes().resize(image_.bytes().size() - 1);
   EXPECT_EQ(Difference(model, Rescue()), "");

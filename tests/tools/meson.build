@@ -2,6 +2,7 @@ command_tests = executable(
   'command_tests',
   'command_test.cc',
   'frame_test.cc',
+  'inspecting_test.cc',
   'jsonl_test.cc',
   'lmdb_test.cc',
   'rows_test.cc',
@@ -14,3 +15,14 @@ command_tests = executable(
   override_options: test_build_options,
 )
 test('command', command_tests, depends: ortet_command, timeout: 120)
+
+test(
+  'command_damage',
+  executable(
+    'command_damage_test',
+    'damage_test.cc',
+    dependencies: [commands_dep, sample_dep],
+    override_options: test_build_options,
+  ),
+  timeout: 300,
+)
