@@ -31,8 +31,10 @@ Engine& Engine::Of(const Database& database) {
   return *engine;
 }
 
-WriteTxn Engine::BeginWrite(pager::Placement placement) const {
-  return Access::Make<WriteTxn>(TxnState::BeginWrite(pager_->BeginWrite(placement), durability_));
+WriteTxn Engine::BeginWrite(pager::Placement placement,
+                            std::chrono::milliseconds already_waited) const {
+  return Access::Make<WriteTxn>(
+      TxnState::BeginWrite(pager_->BeginWrite(placement, already_waited), durability_));
 }
 
 absl::StatusOr<Database> OpenDatabase(const std::filesystem::path& path, const Options& options,

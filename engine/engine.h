@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "engine/write_queue.h"
 #include "ortet/database.h"
 #include "pager/pager.h"
 
@@ -23,11 +24,15 @@ class Engine {
 
   pager::Pager& pager() const { return *pager_; }
 
-  WriteTxn BeginWrite(pager::Placement placement = pager::Placement::kAdjacent) const;
+  WriteQueue& writes() { return writes_; }
+
+  WriteTxn BeginWrite(pager::Placement placement = pager::Placement::kAdjacent,
+                      std::chrono::milliseconds already_waited = {}) const;
 
  private:
   std::shared_ptr<pager::Pager> pager_;
   pager::Durability durability_;
+  WriteQueue writes_{*this};
 };
 
 // Database::Open, with the I/O seam in reach.

@@ -54,6 +54,7 @@ engine_lib = static_library(
     'transaction.cc',
     'txn_state.cc',
     'write.cc',
+    'write_queue.cc',
   ),
   include_directories: [source_root, engine_headers],
   dependencies: engine_dependencies,

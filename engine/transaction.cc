@@ -218,6 +218,8 @@ absl::Status WriteTxn::Release(const Savepoint& savepoint) {
 absl::Status WriteTxn::Commit() {
   absl::Status status = Guard([&] {
     internal::WriteState& state = TxnState::Of(handle_).write_state();
+    if (state.lent)
+      Refuse("a Write callback commits by returning OK", absl::StatusCode::kFailedPrecondition);
     if (!state.savepoints.empty()) state.editor.Release(0);
     state.editor.Commit(state.durability);
   });

@@ -40,11 +40,21 @@ TxnHandle TxnState::BeginWrite(std::unique_ptr<pager::Transaction> txn,
 
 void TxnState::End(const TxnHandle& handle) {
   if (!IsLive(handle)) return;
+  if (handle.state->write_ && handle.state->write_->lent) {
+    return handle.state->Fail(absl::FailedPreconditionError("a Write callback tried to end it"));
+  }
   const Taken state(handle.state);
   Advance(state->generation_);
   Advance(state->version_);
   state->write_.reset();
   state->snapshot_ = {};
+}
+
+TxnHandle TxnState::TakeBack() {
+  write_->lent = false;
+  Advance(generation_);
+  Advance(version_);
+  return {this, generation_.load(std::memory_order_relaxed)};
 }
 
 TxnState& TxnState::ForRollback(const TxnHandle& handle) {

@@ -32,6 +32,9 @@ struct WriteState {
   std::vector<uint64_t> savepoints;
   uint64_t last_savepoint = 0;
 
+  // A callback of Database::Write has the transaction, which others share, and cannot end it.
+  bool lent = false;
+
   bool has_lent_views = false;  // Since the last write.
   std::vector<std::unique_ptr<char[]>> lent_copies;
 };
@@ -103,6 +106,9 @@ class TxnState {
       }
     });
   }
+
+  // Ends a loan. Only the handle that it returns reaches the transaction.
+  TxnHandle TakeBack();
 
   void OnFork();
 

@@ -28,6 +28,10 @@ class Error : public std::exception {
   std::string message_;
 };
 
+inline Error WriteTimeout() {
+  return {absl::StatusCode::kDeadlineExceeded, "timed out waiting for the writer's turn"};
+}
+
 // Throws DataLoss: "page 12 is damaged: <what>".
 [[noreturn]] void ThrowDamage(PageNumber page, std::string_view what);
 

@@ -7,8 +7,20 @@
 
 namespace ortet::pager {
 
+namespace {
+
+// A longer timeout could overflow the clock.
+Options WithSaneTimeout(Options options) {
+  if (auto& timeout = options.write_timeout) {
+    *timeout = std::clamp<std::chrono::milliseconds>(*timeout, {}, std::chrono::years(100));
+  }
+  return options;
+}
+
+}  // namespace
+
 Handle::Handle(std::unique_ptr<File> file, Options options, Replay replay, FileSystem& file_system)
-    : options(std::move(options)),
+    : options(WithSaneTimeout(std::move(options))),
       replay(std::move(replay)),
       file_system(file_system),
       storage(std::move(file)),

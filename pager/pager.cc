@@ -9,10 +9,10 @@ namespace {
 
 // What has to be in place before a Draft starts, and to outlast it.
 struct Tenure {
-  explicit Tenure(std::shared_ptr<Handle> owner)
+  Tenure(std::shared_ptr<Handle> owner, TurnQueue::Timeout timeout)
       : handle(std::move(owner)),
         writer(handle->writer()),
-        turn(writer.turns(), handle->options.write_timeout),
+        turn(writer.turns(), timeout),
         base(writer.CatchUp()) {}
 
   const std::shared_ptr<Handle> handle;
@@ -23,8 +23,9 @@ struct Tenure {
 
 class WriteTransaction final : private Tenure, public Draft {
  public:
-  WriteTransaction(std::shared_ptr<Handle> owner, Placement placement)
-      : Tenure(std::move(owner)), Draft(writer.PlanAfter(base, placement), writer.space()) {}
+  WriteTransaction(std::shared_ptr<Handle> owner, Placement placement, TurnQueue::Timeout timeout)
+      : Tenure(std::move(owner), timeout),
+        Draft(writer.PlanAfter(base, placement), writer.space()) {}
 
   ~WriteTransaction() override {
     if (!committed_ && !handle->fork.inherited()) writer.Abort(base);
@@ -93,7 +94,7 @@ std::shared_ptr<Pager> Pager::OpenUnnamed(std::unique_ptr<File> file, const Opti
 Pager::Pager(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
 
 Pager::~Pager() {
-  if (inert()) return;
+  if (handle_->fork.inherited()) return;
   Readers& readers = handle_->readers;
   readers.KeepWhileRead(std::move(handle_));
 }
@@ -103,8 +104,15 @@ Snapshot Pager::BeginRead() const {
   return handle_->readers.Begin();
 }
 
-std::unique_ptr<Transaction> Pager::BeginWrite(Placement placement) {
-  return std::make_unique<WriteTransaction>(handle_, placement);
+std::unique_ptr<Transaction> Pager::BeginWrite(Placement placement,
+                                               std::chrono::milliseconds already_waited) {
+  TurnQueue::Timeout timeout = write_timeout();
+  if (timeout) *timeout -= already_waited;
+  return std::make_unique<WriteTransaction>(handle_, placement, timeout);
+}
+
+std::optional<std::chrono::milliseconds> Pager::write_timeout() const {
+  return handle_->options.write_timeout;
 }
 
 void Pager::CheckMayWait() const {
@@ -127,6 +135,6 @@ void Pager::Post(std::function<void()> task) {
   handle_->file_system.Schedule({}, std::move(task));
 }
 
-bool Pager::inert() const { return handle_->fork.inherited(); }
+void Pager::CheckNotInherited() const { handle_->fork.Check(); }
 
 }  // namespace ortet::pager

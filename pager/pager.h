@@ -35,8 +35,10 @@ class Pager {
   // Makes no system call and allocates nothing unless there has been a commit since the last.
   Snapshot BeginRead() const;
 
-  // Waits for the writer's turn.
-  std::unique_ptr<Transaction> BeginWrite(Placement placement = Placement::kAdjacent);
+  // Waits for the writer's turn, for what is left of the timeout.
+  std::unique_ptr<Transaction> BeginWrite(Placement placement = Placement::kAdjacent,
+                                          std::chrono::milliseconds already_waited = {});
+  std::optional<std::chrono::milliseconds> write_timeout() const;
 
   // Throws what BeginWrite would if the calling thread holds the turn, or may not write at all.
   void CheckMayWait() const;
@@ -52,8 +54,8 @@ class Pager {
   // Runs `task`, which must not throw and may block, on the background pool.
   void Post(std::function<void()> task);
 
-  // True in a forked child, where every other call throws FailedPrecondition.
-  bool inert() const;
+  // Throws FailedPrecondition in a forked child, as every other call does.
+  void CheckNotInherited() const;
 
  private:
   std::shared_ptr<Handle> handle_;

@@ -20,13 +20,6 @@ using Deadline = std::optional<Clock::time_point>;
 // A thread that has just handed its transaction to another still looks like the holder.
 constexpr std::chrono::milliseconds kHandOverGrace{500};
 
-// Any longer timeout could overflow the clock, and is as good as none.
-constexpr std::chrono::years kLongestTimeout{100};
-
-[[noreturn]] void ThrowTimeout() {
-  throw Error(absl::StatusCode::kDeadlineExceeded, "timed out waiting for the writer's turn");
-}
-
 // The kernel's wait has no timeout, so this polls.
 template <typename Condition>
 bool PollUntil(Clock::time_point deadline, Condition condition) {
@@ -42,7 +35,7 @@ bool PollUntil(Clock::time_point deadline, Condition condition) {
 void LockBy(File& file, ByteRange range, Deadline deadline) {
   if (!deadline) return file.Lock(range, LockMode::kExclusive);
   if (!PollUntil(*deadline, [&] { return file.TryLock(range, LockMode::kExclusive); }))
-    ThrowTimeout();
+    throw WriteTimeout();
 }
 
 // Whoever waits holds a second lock, which keeps the last writer from taking the turn straight
@@ -73,7 +66,7 @@ struct TurnQueue::Line {
     if (!deadline) return me.wake.wait(lock, served);
     if (me.wake.wait_until(lock, *deadline, served)) return;
     std::erase(waiters, &me);
-    ThrowTimeout();
+    throw WriteTimeout();
   }
 
   void Leave() {
@@ -129,9 +122,7 @@ bool TurnQueue::taken() const {
 TurnQueue::Turn::Turn(TurnQueue& queue, Timeout timeout)
     : queue_(queue), holder_(queue.line_->holder) {
   Deadline deadline;
-  if (timeout && *timeout < kLongestTimeout) {
-    deadline = Clock::now() + std::max(*timeout, std::chrono::milliseconds(0));
-  }
+  if (timeout) deadline = Clock::now() + *timeout;
   queue.CheckNotHolder(timeout);
   queue.line_->Enter(deadline);
   absl::Cleanup leave = [&] { queue.line_->Leave(); };

@@ -56,7 +56,8 @@ void Writer::Close() {
     commit.log = {.ring = commit.log.ring};
     head = CommitByCheckpoint(commit);
   }
-  if (policy::WorthTidying(unused_pages_, head.state.page_count)) Tidy(head);
+  const bool mostly_log = commits_ != 0 && head.state.log.ring.count > head.state.page_count / 2;
+  if (mostly_log || policy::WorthTidying(unused_pages_, head.state.page_count)) Tidy(head);
   checkpointer_.TrimFile(head, file.Size(), 0);
 }
 
@@ -109,14 +110,20 @@ Draft::Plan Writer::PlanAfter(const Head& base, Placement placement) {
 void Writer::Commit(const Head& base, Draft& draft, const Root& root,
                     std::optional<std::string_view> record, Durability durability) {
   const bool lowest = draft.placement() == Placement::kLowest;
-  if (root == base.state.root && !lowest) return Abort(base);
+  if (root == base.state.root && !lowest) {
+    // What it wrote may have changed nothing only because a deferred commit wrote the same.
+    if (durability == Durability::kSync) flusher_.FlushLatest();
+    return Abort(base);
+  }
   storage_.CheckNotPoisoned();
 
   const LogState& log = base.state.log;
   const uint64_t used_pages = space_.used_pages();
   const uint64_t limit = std::max(policy::LogLimit(used_pages), log.capacity());
   const uint64_t record_size = record ? FramedSize(record->size()) : 0;
-  const bool loggable = record && has_name_ && !lowest && record_size <= limit / 2;
+  // A handle that commits only once is better off without opening the log.
+  const bool wants_log = has_name_ && !lowest && (log.open() || commits_ != 0);
+  const bool loggable = wants_log && record && record_size <= limit / 2;
   const uint64_t log_used = base.log_used() + record_size;
   const bool outgrown = loggable && log_used > log.capacity() / 2 && log.capacity() < limit;
   const bool logged = loggable && log.open() && !outgrown && log_used <= log.capacity() &&

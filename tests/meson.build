@@ -4,10 +4,10 @@ gtest = [dependency('gtest_main'), dependency('gmock')]
 test_build_options = ['optimization=1']
 
 subdir('codec')
-subdir('pager')
 subdir('btree')
 subdir('engine')
 subdir('inspect')
+subdir('pager')
 subdir('c_api')
 if builds_tools
   subdir('tools')

@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kMaxSpareRuns = 64;
 constexpr uint32_t kMaxSpareRunLength = 16;
 constexpr uint32_t kRefillPages = 48;
+constexpr uint32_t kManyFreePages = 128;
 
 // How many pages of pending lists are read by every transaction, and by one that has run out.
 constexpr size_t kListPagesAtFirst = 4;
@@ -107,10 +108,15 @@ void FreeSpace::ReleaseReusable() {
   reusable_.clear();
 }
 
+// Whether using this page would keep a file with much free space from shrinking.
+bool FreeSpace::IsInTheWay(uint32_t page) const {
+  const uint32_t free = map_.free_pages();
+  return free > std::max(kManyFreePages, page_count_ / 4) &&
+         uint64_t{page} + free / 2 > page_count_;
+}
+
 void FreeSpace::Release(PageRun run) {
-  // Spare pages are reused first, which near the end of the file would keep it from shrinking.
-  const bool near_end = run.end() + map_.free_pages() / 2 > page_count_;
-  if (lowest_ || grow_only_ || near_end || run.count > kMaxSpareRunLength ||
+  if (lowest_ || grow_only_ || IsInTheWay(run.first) || run.count > kMaxSpareRunLength ||
       spare_.size() >= kMaxSpareRuns) {
     return map_.Add(run);
   }
@@ -138,6 +144,7 @@ void FreeSpace::Refill(size_t expected) {
   std::optional<uint32_t> start;
   for (uint32_t length = lowest_ ? 1 : kMaxSpareRunLength; !start && length != 0; length /= 4) {
     start = map_.Find(length);
+    if (length > 1 && start && IsInTheWay(*start)) start.reset();
   }
   const bool exact = lowest_ || expected >= kRefillPages;
   map_.Take(start.value(), exact ? std::clamp<size_t>(expected, 1, Bitmap::kBits) : kRefillPages,

@@ -64,6 +64,7 @@ class FreeSpace {
   void ReclaimFirst();
   bool ReclaimMore(size_t list_pages);
   void ReleaseReusable();
+  bool IsInTheWay(uint32_t page) const;
   void Release(PageRun run);
   void SpillSpare(size_t keep);
   void Refill(size_t expected);

@@ -1,0 +1,41 @@
+test(
+  'pager',
+  executable(
+    'pager_test',
+    'bank.cc',
+    'file_test.cc',
+    'free_space_test.cc',
+    'process_test.cc',
+    dependencies: fixture_dep,
+    override_options: test_build_options,
+  ),
+  timeout: 300,
+)
+
+test(
+  'crash',
+  executable(
+    'crash_test',
+    'power_cut_test.cc',
+    'protocol_test.cc',
+    'simulated_disk.cc',
+    'workload.cc',
+    dependencies: fixture_dep,
+    override_options: test_build_options,
+  ),
+  timeout: 600,
+)
+
+test(
+  'threads',
+  executable(
+    'threads_test',
+    'bank.cc',
+    'threads_test.cc',
+    '../engine/write_test.cc',
+    dependencies: fixture_dep,
+    override_options: test_build_options,
+  ),
+  suite: 'threads',
+  timeout: 300,
+)

@@ -69,8 +69,12 @@ class Database {
 
   // Runs `callback` once and commits its writes if it returns OK. Concurrent callers share a
   // flush: a callback may run on another caller's thread, and sees earlier callers' writes. An
-  // error or exception undoes only its own writes, and reaches its own caller.
+  // error or exception undoes only its own writes, and reaches its own caller. The callback must
+  // not commit or abort the transaction.
   absl::Status Write(const WriteCallback& callback);
+
+  // The same without waiting. Callbacks run in the order of the calls, even if the Database is
+  // destroyed first.
   std::future<absl::Status> WriteAsync(WriteCallback callback);
 
   // Makes every deferred commit durable now.
