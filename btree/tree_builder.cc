@@ -54,8 +54,6 @@ void TreeBuilder::AddSet(std::string_view key, const Tree& ids) {
 void TreeBuilder::SpillIfLarge() {
   if (txn_.dirty_bytes() < others_bytes_ + kSpillBytes) return;
   const Subtree sealed = Finish();
-  txn_.WriteSealed();
-  txn_.EndOperation();
   others_bytes_ = txn_.dirty_bytes();
   writer_.Reset(txn_, writer_.tree().kind, sealed, writer_.tree_id());
 }
@@ -63,6 +61,8 @@ void TreeBuilder::SpillIfLarge() {
 Subtree TreeBuilder::Finish() {
   Subtree root = writer_.root();
   SealTree(txn_, root);
+  txn_.WriteSealed();
+  txn_.EndOperation();
   return root;
 }
 

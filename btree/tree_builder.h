@@ -20,7 +20,7 @@ class TreeBuilder {
   // Adds all of a tree of the same kind, which may be in another file.
   void AddAll(const Tree& source);
 
-  // Seals the tree. The caller's next WriteSealed completes it.
+  // Seals and writes what is left of the tree.
   Subtree Finish();
 
  private:

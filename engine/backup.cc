@@ -26,7 +26,6 @@ void Copy(const pager::Snapshot& snapshot, pager::Transaction& txn) {
     catalog.Add(names.Key(buffer), entry.Encode());
   }
   root.tree = catalog.Finish();
-  txn.WriteSealed();
   txn.Commit(root.ToRoot(), std::nullopt, pager::Durability::kSync);
 }
 

@@ -4,9 +4,9 @@
 
 #include <csignal>
 #include <fstream>
-#include <iterator>
 #include <set>
 
+#include "tests/engine/file_content.h"
 #include "tests/engine/random_writes.h"
 #include "tests/engine/sizing.h"
 
@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using absl::StatusCode;
-
-std::string Content(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
 
 class BackupTest : public SpaceTest {
  protected:
@@ -96,7 +91,7 @@ TEST_F(BackupTest, ReplacesAFileOnlyIfAsked) {
   LoadEven("rows", 100, 10);
   std::ofstream(target()) << "precious";
   EXPECT_EQ(db().Backup(target()).code(), StatusCode::kAlreadyExists);
-  EXPECT_EQ(Content(target()), "precious");
+  EXPECT_EQ(FileContent(target()), "precious");
   Must(db().Backup(target(), {.overwrite = true}));
   EXPECT_EQ(Difference(ReadModel(BeginRead()), ReadTarget()), "");
   EXPECT_EQ(Files(), std::set({path(), target()}));
@@ -146,7 +141,7 @@ TEST_F(BackupTest, AFailedWriteOrADeathLeavesTheOldTargetAndNothingElse) {
   std::ofstream(target()) << "precious";
   EXPECT_EXIT(BackUpWithFileSizeLimit(SIG_IGN), testing::ExitedWithCode(1), "");
   EXPECT_EXIT(BackUpWithFileSizeLimit(SIG_DFL), testing::KilledBySignal(SIGXFSZ), "");
-  EXPECT_EQ(Content(target()), "precious");
+  EXPECT_EQ(FileContent(target()), "precious");
   EXPECT_EQ(Files(), std::set({path(), target()}));
 }
 

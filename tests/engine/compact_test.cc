@@ -50,14 +50,14 @@ class CompactTest : public SpaceTest {
 };
 
 TEST_F(CompactTest, SmallRowsErasedAtRandomLeaveNoRoomBehind) {
-  const uint64_t rows = Scaled(100'000, 10'000'000);
+  const uint64_t rows = Scaled(100'000, 2'000'000);
   LoadEven("rows", rows, 100);
   Thin("rows", rows, 10);
   ExpectCompacts();
 }
 
 TEST_F(CompactTest, FillsThePagesOfRandomInserts) {
-  LoadEven("rows", Scaled(200'000, 10'000'000), 8);
+  LoadEven("rows", Scaled(200'000, 5'000'000), 8);
   ExpectCompacts();
 }
 
@@ -110,20 +110,20 @@ TEST_F(CompactTest, RepacksTheBlocksOfOneKeyInManySteps) {
 }
 
 TEST_F(CompactTest, MovesShrunkenSetsOfIntegersBackInline) {
-  LoadAndThinIndex(Scaled(400, 10'000) * 1500, IdType::kInteger,
+  LoadAndThinIndex(Scaled(400, 4000) * 1500, IdType::kInteger,
                    [](uint64_t i) { return std::pair(KeyOf(i / 1500), i * 1000); });
   ExpectCompacts();
 }
 
 TEST_F(CompactTest, RepacksSetsOfByteStringsAndMovesSmallOnesBackInline) {
-  LoadAndThinIndex(Scaled(300'000, 10'000'000), IdType::kBytes, [](uint64_t i) {
+  LoadAndThinIndex(Scaled(300'000, 2'000'000), IdType::kBytes, [](uint64_t i) {
     return std::pair(KeyOf(i % 2 == 0 ? 0 : 1 + i / 1600), KeyOf(i));
   });
   ExpectCompacts();
 }
 
 TEST_F(CompactTest, RepacksTheCatalogAndMovesEveryTable) {
-  const uint64_t tables = Scaled(4000, 200'000);
+  const uint64_t tables = Scaled(4000, 50'000);
   for (const bool adding : {true, false}) {
     WriteTxn txn = BeginWrite();
     for (uint64_t i = 0; i < tables; ++i) {

@@ -74,6 +74,17 @@ TEST_F(ScaleTest, ATransactionOfSixteenBudgetsAndItsUpkeepTakeTwo) {
   });
 }
 
+TEST_F(ScaleTest, UpkeepOfManySmallTreesTakesNoMoreMemory) {
+  WriteTxn txn = BeginWrite();
+  WriteIndex index = Must(txn.OpenIndex("sets", {.id = IdType::kBytes}));
+  for (uint64_t i = 0; i < large() / 8192; ++i) {
+    for (const char fill : {'a', 'b', 'c'}) Must(index.Add(BigEndian(i), std::string(400, fill)));
+  }
+  Must(txn.Commit());
+  ExpectWithinTwoBudgets("backup / two budgets", [&] { Must(db().Backup(directory_ / "copy")); });
+  ExpectWithinTwoBudgets("compact / two budgets", [&] { Must(db().Compact()); });
+}
+
 TEST_F(ScaleTest, TheLargestValueIsWrittenAndReadWithoutACopy) {
   // Zeros that take no memory, with a mark at each end.
   const size_t size = large();
