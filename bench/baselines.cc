@@ -12,6 +12,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Values are read in place, so their addresses show whether there are pages between them.
+size_t CountGapsBetweenValues(const Database& db) {
+  const ReadTxn txn = Must(db.BeginRead());
+  RowCursor rows = Must(txn.OpenTable(kTableName)).Scan();
+  size_t gaps = 0;
+  for (const char* end = nullptr; rows.Next(); end = rows.value().data() + rows.value().size()) {
+    gaps += rows.value().data() != end;
+  }
+  Check(rows.status());
+  return gaps;
+}
+
 // Loads the dataset with a filler row after each row, and then erases the fillers. With values too
 // large for a leaf, that leaves a free fragment for each row.
 void CreateFragmentedTable(const Trial& trial, const fs::path& directory) {
@@ -33,6 +45,7 @@ void CreateFragmentedTable(const Trial& trial, const fs::path& directory) {
   });
   write_each(
       [](WriteTable& table, Entry, const std::string& filler) { Must(table.Erase(filler)); });
+  Require(CountGapsBetweenValues(db) > trial.data.rows() * 0.99, "the file is not fragmented");
 }
 
 Sample OnFragmentedTable(const Trial& trial, const Suite::mapped_type& workload) {

@@ -18,8 +18,6 @@ inline constexpr std::array<std::string_view, 8> kShapeNames = {
     "dense", "sparse", "random", "url", "words", "tuple", "long", "very_long"};
 
 inline bool IsInteger(Shape shape) { return shape == Shape::kDense || shape == Shape::kSparse; }
-inline bool IsText(Shape shape) { return shape >= Shape::kUrl && shape != Shape::kTuple; }
-inline bool HasColumns(Shape shape) { return IsInteger(shape) || shape == Shape::kTuple; }
 
 // An integer key is 8 bytes, big-endian and below 2^63, so that every engine orders it alike.
 inline uint64_t IntegerOf(std::string_view key) {

@@ -79,7 +79,7 @@ std::vector<Case> CrossProduct(Size size) {
   std::vector<Case> plan;
   for (const DataSpec& data : ChosenData(size)) {
     for (const Workload& workload : AllWorkloads()) {
-      if (workload.fits && !workload.fits(data.shape)) continue;
+      if (workload.fits && !workload.fits(data)) continue;
       for (const std::string& access : ListOr(FLAGS_access, "uniform")) {
         plan.push_back(MakeCase(size, workload, data, Named<Access>(kAccessNames, access)));
       }

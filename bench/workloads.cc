@@ -45,6 +45,11 @@ Figure WriterCommit(const DataSpec&) { return {"writer's commit", Unit::kNanosec
 
 Figure BytesRead(const DataSpec&) { return {"bytes read", Unit::kBytes, {}}; }
 
+bool IntegerKeys(const DataSpec& data) { return IsInteger(data.shape); }
+bool TypedKeys(const DataSpec& data) { return IntegerKeys(data) || data.shape == Shape::kTuple; }
+bool TextKeys(const DataSpec& data) { return !TypedKeys(data) && data.shape != Shape::kRandom; }
+bool PageSizedValues(const DataSpec& data) { return data.value_size == 4096; }
+
 // clang-format off
 constexpr Workload kWorkloads[] = {
     {"insert", "put every row in random order and commit, per row",
@@ -72,17 +77,17 @@ constexpr Workload kWorkloads[] = {
     {"query_offset", "the same with an offset of 1,000",
      {}, 1000, 3000},
     {"query_like", "count the keys that are like '%man%', per row",
-     {}, 0, 0, kNone, nullptr, IsText},
+     {}, 0, 0, kNone, nullptr, TextKeys},
     {"query_ilike", "the same in any case",
-     {}, 0, 0, kNone, nullptr, IsText},
+     {}, 0, 0, kNone, nullptr, TextKeys},
     {"c_get", "get through the C API, against C++",
      OfBaseline(1.1), 50'000, 300'000, kBaseline},
     {"typed_get", "get with plain values, against keys that are already encoded",
-     OfBaseline(1.1), 50'000, 300'000, kBaseline, nullptr, HasColumns},
+     OfBaseline(1.1), 50'000, 300'000, kBaseline, nullptr, TypedKeys},
     {"typed_scan", "scan and decode every row, against the bytes alone",
-     {}, 0, 0, kBaseline, nullptr, HasColumns},
+     {}, 0, 0, kBaseline, nullptr, TypedKeys},
     {"typed_insert", "insert plain values, against encoded ones",
-     {}, 0, 0, kBaseline, nullptr, HasColumns},
+     {}, 0, 0, kBaseline, nullptr, TypedKeys},
     {"two_readers", "gets on two threads, 10 to a read, per get",
      Times(2), 50'000, 300'000},
     {"open", "open a cleanly closed file and its table",
@@ -135,11 +140,11 @@ constexpr Workload kWorkloads[] = {
     {"open_after_crash", "open from the disk what a process left after 100 one-row commits",
      {}, 100, 100, kNone, BytesRead},
     {"fragmented_commit_1", "commit_1 with a free fragment for each row, against none",
-     OfBaseline(1.5), 500, 5000, kBaseline},
+     OfBaseline(1.5), 500, 5000, kBaseline, nullptr, PageSizedValues},
     {"fragmented_commit_100", "commit_100 likewise",
-     OfBaseline(1.5), 50, 300, kBaseline},
+     OfBaseline(1.5), 50, 300, kBaseline, nullptr, PageSizedValues},
     {"fragmented_commit_large", "commit_large likewise",
-     OfBaseline(1.5), 10, 100, kBaseline},
+     OfBaseline(1.5), 10, 100, kBaseline, nullptr, PageSizedValues},
     {"compact", "compact after 90% of the rows were erased",
      {}, 0, 0, kNone, RowBytes},
     {"small_tables_insert", "create tables of 10 rows and commit, per row",
@@ -147,21 +152,21 @@ constexpr Workload kWorkloads[] = {
     {"small_tables_get", "begin a read, open one of those tables, get a row, end",
      {}, 20'000, 30'000},
     {"add_ids", "add ascending ids under 16 keys and commit, per id",
-     Times(2), 0, 0, kNone, AscendingIdBytes, IsInteger},
+     Times(2), 0, 0, kNone, AscendingIdBytes, IntegerKeys},
     {"add_ids_random", "the same in random order",
-     Times(2), 0, 0, kNone, IdBytes, IsInteger},
+     Times(2), 0, 0, kNone, IdBytes, IntegerKeys},
     {"read_ids", "read a key's ids one by one, per id",
-     Times(5), 0, 0, kNone, nullptr, IsInteger},
+     Times(5), 0, 0, kNone, nullptr, IntegerKeys},
     {"read_id_batches", "the same in batches, against MDB_GET_MULTIPLE",
-     {}, 0, 0, kNone, nullptr, IsInteger},
+     {}, 0, 0, kNone, nullptr, IntegerKeys},
     {"intersect_dense", "intersect two sets that each hold half of the ids",
-     OnLargeData(Times(3)), 0, 0, kNone, nullptr, IsInteger},
+     OnLargeData(Times(3)), 0, 0, kNone, nullptr, IntegerKeys},
     {"intersect_skewed", "intersect one such set with one a thousand times smaller",
-     OnLargeData(Times(3)), 0, 0, kNone, nullptr, IsInteger},
+     OnLargeData(Times(3)), 0, 0, kNone, nullptr, IntegerKeys},
     {"unite_dense", "unite the two dense sets",
-     {}, 0, 0, kNone, nullptr, IsInteger},
+     {}, 0, 0, kNone, nullptr, IntegerKeys},
     {"insert_duplicates", "insert (key, id) rows that all have one key, against distinct keys",
-     OfBaseline(1), 0, 0, kBaseline, RowBytes, IsInteger},
+     OfBaseline(1), 0, 0, kBaseline, RowBytes, IntegerKeys},
 };
 // clang-format on
 

@@ -58,8 +58,8 @@ struct Workload {
   // Names the sample's detail, where it is shown.
   Figure (*detail)(const DataSpec&) = nullptr;
 
-  // The one kind of key that it runs on, if it does not run on all.
-  bool (*fits)(Shape) = nullptr;
+  // The data that it runs on, if it does not run on all.
+  bool (*fits)(const DataSpec&) = nullptr;
 };
 
 // Those that leave the shared table as it was loaded come before those that change it.
