@@ -1,6 +1,7 @@
 // Numbers as they are stored in nodes.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -29,7 +30,7 @@ std::string_view BytesOf(const T& value) {
 
 // Copies in whole blocks, which for short runs is several times faster than memcpy. Both sides
 // need kCopySlack spare bytes.
-inline constexpr size_t kCopySlack = 16;
+inline constexpr size_t kCopySlack = 32;
 inline void CopyBlocks(char* to, const char* from, size_t size) {
   size_t done = 0;
   do {
@@ -38,8 +39,36 @@ inline void CopyBlocks(char* to, const char* from, size_t size) {
   } while (done < size);
 }
 
+template <size_t kSize>
+void CopyEnds(char* to, std::string_view from) {
+  const size_t tail = from.size() - kSize;
+  const auto first = Load<std::array<char, kSize>>(from.data());
+  const auto last = Load<std::array<char, kSize>>(from.data() + tail);
+  Store(to, first);
+  Store(to + tail, last);
+}
+
+// memmove, without the call for the short runs that most keys and cells are.
+[[gnu::always_inline]] inline void Copy(char* to, std::string_view from) {
+  const size_t size = from.size();
+  if (size > 16) {
+    size <= 32 ? CopyEnds<16>(to, from) : void(std::memmove(to, from.data(), size));
+  } else if (size >= 8) {
+    CopyEnds<8>(to, from);
+  } else if (size >= 4) {
+    CopyEnds<4>(to, from);
+  } else if (size != 0) {
+    const std::array bytes = {from[0], from[size / 2], from[size - 1]};
+    to[0] = bytes[0];
+    to[size / 2] = bytes[1];
+    to[size - 1] = bytes[2];
+  }
+}
+
 // A varint has seven bits a byte, lowest first; the top bit says that more follow.
 inline constexpr size_t kMaxVarintSize = 10;
+
+inline size_t VarintSize(uint64_t value) { return (std::bit_width(value | 1) + 6) / 7; }
 
 inline char* PutVarint(char* to, uint64_t value) {
   for (; value >= 0x80; value >>= 7) *to++ = static_cast<char>(value | 0x80);
@@ -53,6 +82,11 @@ inline char* PutVarint(char* to, uint64_t value) {
 
 // These consume the front of `input`, and throw DataLoss if it runs out.
 inline uint64_t TakeVarint(std::string_view& input) {
+  if (!input.empty() && static_cast<uint8_t>(input[0]) < 0x80) [[likely]] {
+    const uint64_t value = static_cast<uint8_t>(input[0]);
+    input.remove_prefix(1);
+    return value;
+  }
   uint64_t value = 0;
   for (size_t i = 0; i < input.size() && i < kMaxVarintSize; ++i) {
     const auto byte = static_cast<uint8_t>(input[i]);

@@ -64,11 +64,12 @@ void IntegerSet::Seek(uint64_t id) {
 }
 
 size_t IntegerSet::Read(std::span<uint64_t> ids) {
-  while (true) {
-    if (const size_t size = block_.Decode(position_, ids)) return size;
-    if (!NextBlock()) return 0;
+  size_t size = block_.Decode(position_, ids);
+  while (size < ids.size() && NextBlock()) {
     position_ = block_.LowerBound(0);
+    size += block_.Decode(position_, ids.subspan(size));
   }
+  return size;
 }
 
 void IntegerSet::ReadDownFrom(uint64_t id, std::vector<uint64_t>& ids) {

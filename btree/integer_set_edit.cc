@@ -1,6 +1,7 @@
 // The half of IntegerSet that changes a set.
 #include <algorithm>
 
+#include "btree/id_block_builder.h"
 #include "btree/integer_set.h"
 #include "btree/nested_writer.h"
 
@@ -43,15 +44,23 @@ void ReplaceBlock(Writer& writer, std::string_view key, std::string_view encoded
   blocks.Attach(key, true);
 }
 
-// `writer` is on a block: an index key's value, or one in its nested tree.
-bool AddToBlock(Writer& writer, std::string_view key, uint64_t id, size_t limit) {
-  const IdBlock block(writer.Value());
+// `writer` is on `block`: an index key's value, or one in its nested tree.
+bool AddToBlock(Writer& writer, const IdBlock& block, std::string_view key, uint64_t id,
+                size_t limit) {
   const IdBlock::Position at = block.LowerBound(id);
   if (!at.past_end && at.id == id) return false;
+  const size_t size = writer.Value().size();
+  if (IdBlockEdit(block, {writer.ValueInPlace(), size}).Add(at, id) != 0) {
+    writer.AddWeight(1);
+    return true;
+  }
   IdBlockBuilder builder(limit);
   const std::string_view encoded = builder.With(block, at, id);
   if (encoded.empty() && at.past_end && limit == kNestedLimit && writer.AtLast()) {
-    PutBlocks(writer, BlockKey(id).view(), {&id, 1});  // Appends leave blocks full.
+    // Appends leave blocks full, and leaves with room for a few of them to split.
+    const BlockKey new_key(id);
+    if (writer.Seek(new_key.view())) ThrowMalformed("blocks of ids are out of order");
+    writer.Insert(new_key.view(), builder.Encode({&id, 1}), 2 * kNestedLimit);
     return true;
   }
   ReplaceBlock(writer, key, encoded, [&] {
@@ -60,6 +69,22 @@ bool AddToBlock(Writer& writer, std::string_view key, uint64_t id, size_t limit)
     return ids;
   });
   return true;
+}
+
+// While ids ascend, their block is found without a search.
+bool AddToTree(Writer& blocks, uint64_t id, bool& appending) {
+  if (appending) {
+    blocks.SeekLast();
+    const IdBlock last(blocks.Value());
+    if (id > last.last()) return AddToBlock(blocks, last, {}, id, kNestedLimit);
+  }
+  if (!blocks.SeekFloor(BlockKey(id).view())) {
+    PutBlocks(blocks, BlockKey(0).view(), {&id, 1});
+    return true;
+  }
+  const IdBlock block(blocks.Value());
+  appending = id > block.last() && blocks.AtLast();
+  return AddToBlock(blocks, block, {}, id, kNestedLimit);
 }
 
 // Returns how many ids the block has left, or nothing if it did not hold `id`.
@@ -124,14 +149,10 @@ bool IntegerSet::Add(Writer& index, std::string_view key, uint64_t id) {
     return true;
   }
   const std::string_view value = index.Value();
-  if (!NestedTree::Is(value)) return AddToBlock(index, key, id, kInlineLimit);
+  if (!NestedTree::Is(value)) return AddToBlock(index, IdBlock(value), key, id, kInlineLimit);
 
   NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(value));
-  if (!blocks.SeekFloor(BlockKey(id).view())) {
-    PutBlocks(blocks, BlockKey(0).view(), {&id, 1});
-  } else if (!AddToBlock(blocks, key, id, kNestedLimit)) {
-    return false;
-  }
+  if (!AddToTree(blocks, id, index.nested_appending)) return false;
   blocks.Attach(key, true);
   return true;
 }

@@ -7,6 +7,7 @@ btree_lib = static_library(
     'cursor.cc',
     'extent_read_ahead.cc',
     'id_block.cc',
+    'id_block_builder.cc',
     'inline_ids.cc',
     'integer_set.cc',
     'integer_set_edit.cc',

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "btree/node.h"
-#include "btree/search_key.h"
 
 namespace ortet::btree {
 
@@ -21,8 +20,8 @@ class MutableNode : public Node {
     page.kind = kind;
     page.level = level;
     MutableNode node(page);
-    node.SetSize(0, kHeapEnd);
     node.SetField(kPrefixSizeOffset, prefix.size());
+    node.SetSize(0, kHeapEnd);
     node.SetField(kDeadBytesOffset, 0);
     std::memset(node.data() + kPrefixOffset, 0, SlotsOffset(prefix.size()) - kPrefixOffset);
     prefix.copy(node.data() + kPrefixOffset, prefix.size());
@@ -33,29 +32,40 @@ class MutableNode : public Node {
 
   void SetSlot(int i, Slot slot) { Store(SlotAddress(i), slot.bits()); }
 
+  // Call once the slots are in place.
   void SetSize(int count, size_t heap_start) {
     SetField(kCountOffset, count);
     SetField(kHeapStartOffset, heap_start);
+    MakeHints(data() + kHintsOffset);
   }
 
   // False if there is no room, or if the node must choose its prefix afresh.
   bool TryInsert(int i, const Entry& entry) {
     const int slot_count = count();
     const size_t prefix_size = prefix().size();
-    const SearchKey key(entry.key);
-    if (slot_count <= (is_leaf() ? 0 : 1) || key.ComparePrefix(prefix()) != 0) return false;
-    const Slot slot(key.HeadAt(prefix_size), key.size() - prefix_size, entry.value_code(), 0);
+    const int first_keyed = is_leaf() ? 0 : 1;
+    // Between two keys that share the prefix, a key shares it too.
+    if (i == slot_count || i <= first_keyed) {
+      if (slot_count <= first_keyed || !HasPrefixOf(entry.key)) return false;
+    }
+    const std::string_view rest = entry.key.substr(prefix_size);
+    const Slot slot(Slot::HeadOf(rest), rest.size(), entry.value_code(), 0);
     if (slots_end() + sizeof(Slot) + slot.cell_size() > heap_start()) return false;
 
     const size_t offset = heap_start() - slot.cell_size();
     char* const address = SlotAddress(i);
-    Copy(data() + offset, entry.key.substr(key.size() - slot.suffix_size()));
+    Copy(data() + offset, {rest.end() - slot.suffix_size(), rest.end()});
     Copy(data() + offset + slot.suffix_size(), entry.value);
     if (i < slot_count) {
       std::memmove(address + sizeof(Slot), address, (slot_count - i) * sizeof(Slot));
     }
     Store(address, slot.At(offset).bits());
-    SetSize(slot_count + 1, offset);
+    SetField(kCountOffset, slot_count + 1);
+    SetField(kHeapStartOffset, offset);
+    // A slot added at the end changes a hint only if it ends a block or starts a new size of them.
+    if (i < slot_count || (i + 1) % kBlockSlots == 0 || i == kMaxSlotsInShortBlocks) {
+      MakeHints(data() + kHintsOffset);
+    }
     return true;
   }
 
@@ -67,11 +77,12 @@ class MutableNode : public Node {
       AddDeadBytes(old.value_size() - entry.value.size());
     } else {
       const size_t cell_size = old.suffix_size() + entry.value.size();
-      if (slots_end() + cell_size > heap_start()) return false;
-      offset = heap_start() - cell_size;
+      const size_t reused = offset == heap_start() ? old.cell_size() : 0;
+      if (slots_end() + cell_size > heap_start() + reused) return false;
+      offset = heap_start() + reused - cell_size;
       Copy(data() + offset, {cell(old), old.suffix_size()});
       SetField(kHeapStartOffset, offset);
-      AddDeadBytes(old.cell_size());
+      AddDeadBytes(old.cell_size() - reused);
     }
     Copy(data() + offset + old.suffix_size(), entry.value);
     SetSlot(i, Slot(old.head(), old.rest_size(), entry.value_code(), offset));
@@ -81,7 +92,7 @@ class MutableNode : public Node {
   void Erase(int begin, int end) {
     for (int i = begin; i < end; ++i) AddDeadBytes(slot(i).cell_size());
     std::memmove(SlotAddress(begin), SlotAddress(end), (count() - end) * sizeof(Slot));
-    SetField(kCountOffset, count() - (end - begin));
+    SetSize(count() - (end - begin), heap_start());
   }
 
   // For the child that has become an inner node's first.
@@ -112,32 +123,7 @@ class MutableNode : public Node {
     std::memset(data() + kHeapEnd, 0, pager::kPageSize - kHeapEnd);
   }
 
-  // memmove, without the call for the short runs that most cells are.
-  static void Copy(char* to, std::string_view from) {
-    const size_t size = from.size();
-    if (size > 16) {
-      std::memmove(to, from.data(), size);
-    } else if (size >= 8) {
-      CopyEnds<uint64_t>(to, from);
-    } else if (size >= 4) {
-      CopyEnds<uint32_t>(to, from);
-    } else if (size >= 2) {
-      CopyEnds<uint16_t>(to, from);
-    } else if (size == 1) {
-      *to = from[0];
-    }
-  }
-
  private:
-  template <typename Word>
-  static void CopyEnds(char* to, std::string_view from) {
-    const size_t tail = from.size() - sizeof(Word);
-    const auto first = Load<Word>(from.data());
-    const auto last = Load<Word>(from.data() + tail);
-    Store(to, first);
-    Store(to + tail, last);
-  }
-
   char* SlotAddress(int i) { return const_cast<char*>(slots()) + i * sizeof(Slot); }
   void SetField(size_t offset, size_t value) {
     Store(data() + offset, static_cast<uint16_t>(value));

@@ -13,7 +13,11 @@ class NestedWriter : public Writer {
   // Makes the key's value refer to the tree as it is now. `found` is what the index's Seek said.
   void Attach(std::string_view key, bool found) {
     const NestedTree value(tree().kind, root());
-    found ? index_.Replace(BytesOf(value)) : index_.Insert(key, BytesOf(value));
+    if (!found) return index_.Insert(key, BytesOf(value));
+    if (!NestedTree::Is(index_.Value())) return index_.Replace(BytesOf(value));
+    const uint64_t gain = root().weight - NestedTree::Root(index_.Value()).weight;
+    Store(index_.ValueInPlace() + offsetof(NestedTree, root), root());
+    index_.AddWeight(static_cast<int64_t>(gain));
   }
 
   // Frees the tree, and gives the key this value instead; or, if both are empty, erases the key.

@@ -29,6 +29,12 @@ bool SlotsAreSound(Node node) {
   return !bad && heap_start + heap_size == kHeapEnd;
 }
 
+bool HintsAreRight(Node node) {
+  std::array<char, sizeof(Hints)> hints;
+  node.MakeHints(hints.data());
+  return std::memcmp(hints.data(), node.hints(), hints.size()) == 0;
+}
+
 bool IdSetIsSound(Node node, int i) {
   const std::string_view value = node.StoredValue(i);
   if (node.slot(i).in_extent() || value.empty()) return false;
@@ -77,7 +83,7 @@ void ValidateNode(const Page& page) {
     pager::ThrowDamage(page.number, "it is not a tree node");
   }
   if (node.count() == 0 || node.prefix().size() > kMaxPrefix || node.heap_start() > kHeapEnd ||
-      node.slots_end() > node.heap_start() || !SlotsAreSound(node)) {
+      node.slots_end() > node.heap_start() || !SlotsAreSound(node) || !HintsAreRight(node)) {
     pager::ThrowDamage(page.number, "its slots do not fit together");
   }
   if ((!node.is_leaf() || IsWeighted(page.kind)) && !ReferencesAreSound(node)) {

@@ -4,11 +4,12 @@
 //     26    2  number of slots
 //     28    2  size of the prefix that all keys in the node share
 //     30    2  offset of the heap
-//     32    2  dead bytes in the heap
-//     34       the prefix, padded to a multiple of 8; then the slots, in key order
+//     32   64  16 hints: the head of the last slot in each block of slots, or all ones past the end
+//     96    2  dead bytes in the heap
+//     98       the prefix, padded to a multiple of 8; then the slots, in key order
 //              free space
 //              the heap: one cell a slot, in any order
-//   4080   16  zeros, so that a cell can be read in whole words
+//   4064   32  zeros, so that a cell can be read in whole vectors
 //
 // A key is the prefix, then up to 4 bytes in its slot, then the rest at the start of its cell. The
 // value follows in the cell. An inner node's values are Subtrees, and each key is a lower bound
@@ -35,9 +36,16 @@ using pager::PageRef;
 using pager::PageSource;
 
 inline constexpr int kMaxHeight = 32;
-inline constexpr size_t kPrefixOffset = 34;
+inline constexpr size_t kPrefixOffset = 98;
 inline constexpr size_t kHeapEnd = pager::kPageSize - kCopySlack;
 inline constexpr size_t kHeadSize = 4;
+
+// A search compares the hints to find a block of slots, and then that block. A node with more
+// slots than the hints can tell apart has blocks of twice the size.
+inline constexpr int kHintCount = 16;
+inline constexpr int kBlockSlots = 16;
+inline constexpr int kMaxSlotsInShortBlocks = (kHintCount + 1) * kBlockSlots;
+using Hints = std::array<uint32_t, kHintCount>;
 
 // A longer key is stored as this many of its bytes and then the ExtentRef of the whole key. The
 // prefix and head never reach the reference, so a short key compares right with the stored form.
@@ -100,6 +108,15 @@ class Slot {
   Slot(uint32_t head, size_t rest_size, size_t value_code, size_t offset)
       : bits_(uint64_t{head} << 32 | rest_size << kRestShift | value_code << 12 | offset) {}
 
+  static uint32_t HeadOf(std::string_view rest) {
+    if (rest.size() >= kHeadSize) return __builtin_bswap32(Load<uint32_t>(rest.data()));
+    uint32_t head = 0;
+    for (size_t i = 0; i < rest.size(); ++i) {
+      head |= uint32_t{static_cast<uint8_t>(rest[i])} << (24 - 8 * i);
+    }
+    return head;
+  }
+
   uint64_t bits() const { return bits_; }
   uint32_t head() const { return bits_ >> 32; }
   size_t rest_size() const { return (bits_ >> kRestShift) & 511; }
@@ -107,7 +124,8 @@ class Slot {
   size_t offset() const { return bits_ & 4095; }
 
   bool in_extent() const { return value_code() == kInExtent; }
-  size_t suffix_size() const { return std::max(rest_size(), kHeadSize) - kHeadSize; }
+  // Written so that the compiler makes no branch of it, which keys of mixed sizes would mispredict.
+  size_t suffix_size() const { return rest_size() - std::min(rest_size(), kHeadSize); }
   size_t value_size() const { return in_extent() ? sizeof(ExtentRef) : value_code(); }
   size_t cell_size() const { return suffix_size() + value_size(); }
 
@@ -164,6 +182,22 @@ class Node {
   size_t slots_end() const { return SlotsOffset(prefix().size()) + count() * sizeof(Slot); }
   size_t used_bytes() const { return slots_end() + kHeapEnd - heap_start() - dead_bytes(); }
 
+  const char* hints() const { return bytes() + kHintsOffset; }
+  int block_slots() const {
+    return count() > kMaxSlotsInShortBlocks ? 2 * kBlockSlots : kBlockSlots;
+  }
+
+  // Writes the hints that the slots call for.
+  void MakeHints(char* hints) const {
+    const int step = block_slots();
+    const char* head = slots() + step * sizeof(Slot) - kHeadSize;
+    const int blocks = std::min(count() >> std::countr_zero<unsigned>(step), kHintCount);
+    std::memset(hints, 0xff, sizeof(Hints));
+    for (int i = 0; i < blocks; ++i, head += step * sizeof(Slot)) {
+      std::memcpy(hints + i * kHeadSize, head, kHeadSize);
+    }
+  }
+
   const char* slots() const { return bytes() + SlotsOffset(prefix().size()); }
   Slot slot(int i) const { return Slot(Load<uint64_t>(slots() + i * sizeof(Slot))); }
   const char* cell(Slot slot) const { return bytes() + slot.offset(); }
@@ -172,6 +206,23 @@ class Node {
     CopyBlocks(buffer.data(), prefix().data(), prefix().size());
     slot(i).CopyRest(buffer.data() + prefix().size(), cell(slot(i)));
     return {buffer.data(), prefix().size() + slot(i).rest_size()};
+  }
+
+  bool HasPrefixOf(std::string_view key) const {
+    const size_t size = prefix().size();
+    if (size >= sizeof(uint64_t) || key.size() < sizeof(uint64_t)) return key.starts_with(prefix());
+    const uint64_t differences = Load<uint64_t>(key.data()) ^ Load<uint64_t>(prefix().data());
+    return (differences & ~(UINT64_MAX << 8 * size)) == 0;
+  }
+
+  // True only if a leaf's keys are all below this one. It may miss that, but is quick.
+  bool EndsBelow(std::string_view key) const {
+    if (key.size() > kMaxShortKey || !HasPrefixOf(key)) return false;
+    key.remove_prefix(prefix().size());
+    const Slot last = slot(count() - 1);
+    if (const uint32_t head = Slot::HeadOf(key); head != last.head()) return head > last.head();
+    return key.size() > kHeadSize &&
+           key.substr(kHeadSize) > std::string_view(cell(last), last.suffix_size());
   }
 
   std::string_view StoredValue(Slot slot) const {
@@ -218,7 +269,8 @@ class Node {
   static constexpr size_t kCountOffset = 26;
   static constexpr size_t kPrefixSizeOffset = 28;
   static constexpr size_t kHeapStartOffset = 30;
-  static constexpr size_t kDeadBytesOffset = 32;
+  static constexpr size_t kHintsOffset = 32;
+  static constexpr size_t kDeadBytesOffset = 96;
 
  private:
   uint16_t Field(size_t offset) const { return Load<uint16_t>(bytes() + offset); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "btree/heap_writer.h"
 #include "btree/mutable_node.h"
 
 namespace ortet::btree {
@@ -11,54 +12,68 @@ size_t SharedPrefixSize(std::string_view a, std::string_view b) {
 }
 
 void Packer::Add(Node node, int begin, int end) {
-  const std::string_view prefix = node.prefix();
-  Item* item = items_.data() + size_;
-  for (int i = begin; i < end; ++i) {
-    const Slot slot = node.slot(i);
-    *item++ = {prefix.data(), node.cell(slot), slot.bits(), static_cast<uint32_t>(prefix.size()),
-               false};
+  const int first = size_;
+  const int last = size_ += end - begin;
+  const int prefix_size = static_cast<int>(node.prefix().size());
+  std::memcpy(&slots_[first], node.slots() + begin * sizeof(Slot), (end - begin) * sizeof(Slot));
+  for (int i = first; i < last; ++i) {
+    const Slot slot(static_cast<uint32_t>(slots_[i]));
+    const auto code = static_cast<int16_t>(slot.value_code());
+    key_sizes_[i] = prefix_size + static_cast<int16_t>(slot.rest_size());
+    value_sizes_[i] = code == Slot::kInExtent ? int16_t{sizeof(ExtentRef)} : code;
   }
-  size_ += end - begin;
+  runs_.push_back({size_, false, node.prefix(), node.bytes()});
 }
 
 void Packer::Add(const Entry& entry) {
-  items_[size_++] = {entry.key.data(), entry.value.data(), Slot(0, 0, entry.value_code(), 0).bits(),
-                     static_cast<uint32_t>(entry.key.size()), true};
+  slots_[size_] = Slot(0, 0, entry.value_code(), 0).bits();
+  key_sizes_[size_] = static_cast<int16_t>(entry.key.size());
+  value_sizes_[size_] = static_cast<int16_t>(entry.value.size());
+  runs_.push_back({++size_, true, entry.key, entry.value.data()});
+}
+
+const Packer::Run& Packer::RunOf(int i) const {
+  return *std::ranges::find_if(runs_, [i](const Run& run) { return i < run.end; });
 }
 
 std::string_view Packer::StoredKey(int i, KeyBuffer& buffer) const {
-  const Item& item = items_[i];
-  if (item.is_new) {
-    MutableNode::Copy(buffer.data(), {item.prefix, item.prefix_size});
-  } else {
-    CopyBlocks(buffer.data(), item.prefix, item.prefix_size);
-    item.slot().CopyRest(buffer.data() + item.prefix_size, item.cell);
+  const Run& run = RunOf(i);
+  const Slot slot(slots_[i]);
+  Copy(buffer.data(), run.prefix);
+  if (!run.is_new) slot.CopyRest(buffer.data() + run.prefix.size(), run.base + slot.offset());
+  return {buffer.data(), static_cast<size_t>(key_sizes_[i])};
+}
+
+size_t Packer::SizeUnder(int begin, int end, size_t prefix_size) const {
+  const auto elsewhere = static_cast<int16_t>(prefix_size + kHeadSize);
+  int size = 0;
+  for (int i = begin; i < end; ++i) {
+    size += static_cast<int16_t>(std::max(key_sizes_[i], elsewhere) - elsewhere + value_sizes_[i]);
   }
-  return {buffer.data(), item.key_size()};
+  return size + (end - begin) * sizeof(Slot);
 }
 
 size_t Packer::PrefixSize(int begin, int end) const {
   begin = FirstKeyed(begin);
   if (begin >= end) return 0;
-  size_t shortest = kMaxPrefix;
-  size_t longest = kHeadSize;
+  int16_t shortest = kMaxPrefix;
+  int16_t longest = kHeadSize;
   for (int i = begin; i < end; ++i) {
-    shortest = std::min(shortest, items_[i].key_size());
-    longest = std::max(longest, items_[i].key_size());
+    const int16_t size = key_sizes_[i];
+    shortest = std::min(shortest, size);
+    longest = std::max(longest, size);
   }
   KeyBuffer first;
   KeyBuffer last;
   // Once every key fits in its slot, a longer prefix saves nothing and must change sooner.
-  return std::min({SharedPrefixSize(StoredKey(begin, first), StoredKey(end - 1, last)), shortest,
-                   longest - kHeadSize});
+  return std::min({SharedPrefixSize(StoredKey(begin, first), StoredKey(end - 1, last)),
+                   static_cast<size_t>(shortest), longest - kHeadSize});
 }
 
 size_t Packer::NodeSize(int begin, int end) const {
   const size_t prefix_size = PrefixSize(begin, end);
-  size_t size = Node::SlotsOffset(prefix_size);
-  if (level_ > 0) size += items_[begin].SizeUnder(kLongKeySize);
-  for (int i = FirstKeyed(begin); i < end; ++i) size += items_[i].SizeUnder(prefix_size);
-  return size;
+  return Node::SlotsOffset(prefix_size) + SizeUnder(begin, FirstKeyed(begin), kLongKeySize) +
+         SizeUnder(FirstKeyed(begin), end, prefix_size);
 }
 
 Packer::Cuts Packer::CutFull(int guess) const {
@@ -85,14 +100,17 @@ Packer::Cuts Packer::CutInHalf() const {
   // The halves may share longer prefixes than the whole; these are close to what they will.
   const size_t left_prefix = PrefixSize(0, size_ / 2);
   const size_t right_prefix = PrefixSize(size_ / 2, size_);
-  int left = 0;
-  int right = size_;
-  for (int64_t excess = 0; left < right;) {
-    if (excess <= 0) {
-      excess += static_cast<int64_t>(items_[left++].SizeUnder(left_prefix));
-    } else {
-      excess -= static_cast<int64_t>(items_[--right].SizeUnder(right_prefix));
-    }
+  int left = size_ / 2;
+  auto excess =
+      static_cast<int64_t>(SizeUnder(0, left, left_prefix) - SizeUnder(left, size_, right_prefix));
+  // Entries change sides for as long as that brings the sizes closer.
+  const int step = excess > 0 ? -1 : 1;
+  const size_t moved_prefix = std::min(left_prefix, right_prefix);
+  for (excess = std::abs(excess); left + step > 0 && left + step < size_; left += step) {
+    const int moved = std::min(left, left + step);
+    const auto size = static_cast<int64_t>(SizeUnder(moved, moved + 1, moved_prefix));
+    if (size >= excess) break;
+    excess -= 2 * size;
   }
   if (NodeSize(0, left) > kHeapEnd || NodeSize(left, size_) > kHeapEnd) return CutFull();
   return {left, size_};
@@ -100,33 +118,33 @@ Packer::Cuts Packer::CutInHalf() const {
 
 void Packer::Build(int begin, int end, Page& page) const {
   const size_t prefix_size = PrefixSize(begin, end);
+  std::array<uint64_t, pager::kPageSize / sizeof(Slot)> slots;
+  HeapWriter heap(page, slots.data());
+  for (int i = begin; i < end;) {
+    const Run& run = RunOf(i);
+    if (const bool keyed = i >= FirstKeyed(begin); run.is_new || !keyed) {
+      const Slot slot(slots_[i++]);
+      heap.Add(keyed ? run.prefix.substr(prefix_size) : std::string_view(),
+               {run.base + slot.offset() + slot.suffix_size(), slot.value_size()},
+               slot.value_code());
+      continue;
+    }
+    const std::span taken(&slots_[i], std::min(run.end, end) - i);
+    if (run.prefix.size() == prefix_size) {
+      heap.AddAlike(taken, run.base);
+    } else if (run.prefix.size() < prefix_size) {
+      heap.AddShortened(taken, run.base, prefix_size - run.prefix.size());
+    } else {
+      heap.AddLengthened(taken, run.base, run.prefix.substr(prefix_size));
+    }
+    i += static_cast<int>(taken.size());
+  }
   KeyBuffer key;
   MutableNode node = MutableNode::Format(page, kind_, level_, tree_,
                                          StoredKey(end - 1, key).substr(0, prefix_size));
-  char* const data = node.data();
-  char* slots = data + Node::SlotsOffset(prefix_size);
-  size_t offset = kHeapEnd;
-  for (int i = begin; i < end; ++i, slots += sizeof(Slot)) {
-    const Item& item = items_[i];
-    Slot slot = item.slot();
-    const bool keyed = i >= FirstKeyed(begin);
-    if (keyed && !item.is_new && item.prefix_size == prefix_size) {
-      offset -= slot.cell_size();
-      MutableNode::Copy(data + offset, {item.cell, slot.cell_size()});
-    } else {
-      const std::string_view value(item.cell + slot.suffix_size(), slot.value_size());
-      const size_t key_size = keyed ? StoredKey(i, key).size() : prefix_size;
-      const size_t rest_size = key_size - prefix_size;
-      const uint64_t head_mask = ~uint64_t{0} << (32 - 8 * std::min(rest_size, kHeadSize));
-      const uint32_t head = __builtin_bswap32(Load<uint32_t>(key.data() + prefix_size)) & head_mask;
-      slot = Slot(head, rest_size, slot.value_code(), 0);
-      offset -= slot.cell_size();
-      MutableNode::Copy(data + offset, {key.data() + prefix_size + kHeadSize, slot.suffix_size()});
-      MutableNode::Copy(data + offset + slot.suffix_size(), value);
-    }
-    Store(slots, slot.At(offset).bits());
-  }
-  node.SetSize(end - begin, offset);
+  std::memcpy(node.data() + Node::SlotsOffset(prefix_size), slots.data(),
+              (end - begin) * sizeof(Slot));
+  node.SetSize(end - begin, heap.offset());
 }
 
 }  // namespace ortet::btree

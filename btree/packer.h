@@ -22,7 +22,6 @@ class Packer {
   // Entries must be added in key order.
   void Add(Node node, int begin, int end);
   void Add(const Entry& entry);
-  void Clear() { size_ = 0; }
 
   int size() const { return size_; }
   int room() const { return kMaxEntries - size_; }
@@ -43,21 +42,16 @@ class Packer {
  private:
   static constexpr int kMaxEntries = 2 * pager::kPageSize / sizeof(Slot) + 16;
 
-  // An entry as a node holds it. A new entry is all prefix.
-  struct Item {
-    const char* prefix;
-    const char* cell;
-    uint64_t slot_bits;
-    uint32_t prefix_size;
+  // Entries that lie in one node. A new entry is a run of its own, whose prefix is its whole key.
+  struct Run {
+    int end;
     bool is_new;
-
-    Slot slot() const { return Slot(slot_bits); }
-    size_t key_size() const { return prefix_size + slot().rest_size(); }
-    size_t SizeUnder(size_t prefix) const {
-      return sizeof(Slot) + std::max(key_size(), prefix + kHeadSize) - (prefix + kHeadSize) +
-             slot().value_size();
-    }
+    std::string_view prefix;
+    const char* base;  // Of the slots' offsets.
   };
+
+  const Run& RunOf(int i) const;
+  size_t SizeUnder(int begin, int end, size_t prefix_size) const;
 
   // An inner node's first entry stores no key.
   int FirstKeyed(int begin) const { return level_ == 0 ? begin : begin + 1; }
@@ -67,7 +61,11 @@ class Packer {
   int level_;
   uint32_t tree_;
   int size_ = 0;
-  std::array<Item, kMaxEntries> items_;
+  absl::InlinedVector<Run, 8> runs_;
+  std::array<uint64_t, kMaxEntries> slots_;
+  // Apart from the slots, so that the sums over them are vectorised.
+  std::array<int16_t, kMaxEntries> key_sizes_;
+  std::array<int16_t, kMaxEntries> value_sizes_;
 };
 
 size_t SharedPrefixSize(std::string_view a, std::string_view b);

@@ -23,7 +23,7 @@ void Writer::GrowRoot() {
 }
 
 void Writer::ShrinkRoot() {
-  positioned_ = false;
+  Unposition();
   Node node = ReadRoot(*store_, root().ref, tree_.kind);
   while (!node.is_leaf() && node.count() == 1) {
     const PageRef child_ref = node.Child(0).ref;
@@ -45,7 +45,7 @@ void Writer::InsertEntries(int level, int index, std::span<const Entry> entries)
 // What the slots owned has been released. A node left with none goes too.
 void Writer::RemoveSlots(int level, int begin, int end) {
   MutableNode node = WritableAt(level);
-  if (level > 0) positioned_ = false;
+  if (level > 0) Unposition();
   if (end - begin < node.count()) {
     node.Erase(begin, end);
     if (level == 0) return;
@@ -56,7 +56,7 @@ void Writer::RemoveSlots(int level, int begin, int end) {
     if (IsRoot(level)) ShrinkRoot();
     return;
   }
-  positioned_ = false;
+  Unposition();
   store_->Free(RefAt(level), node.page());
   if (IsRoot(level)) {
     tree_.root = {};
@@ -110,6 +110,12 @@ Writer::Replacement Writer::Overflow(int level, int index, std::span<const Entry
   const Node node = NodeAt(level);
   const int own = IsRoot(level) ? 0 : path_.steps[level + 1].index;
   const bool appending = index == node.count() && OnRightEdge(level);
+  if (appending && level == 0 && node.count() != 0) {
+    const Entry& entry = entries.front();
+    const size_t rest_size = entry.key.size() - SharedPrefixSize(entry.key, node.prefix());
+    const size_t cell_size = Slot(0, rest_size, entry.value_code(), 0).cell_size();
+    if (node.used_bytes() + sizeof(Slot) + cell_size > kHeapEnd) return StartLeaf(entry);
+  }
   size_t size = node.used_bytes();
   for (const Entry& entry : entries) size += sizeof(Slot) + entry.value.size();
   const bool full = size + kRoomWorthMaking > kHeapEnd;
@@ -132,6 +138,20 @@ Writer::Replacement Writer::Overflow(int level, int index, std::span<const Entry
   if (appending) return Rebuild(level, own, 1, packer, packer.CutFull());
   const bool fits = packer.NodeSize(0, packer.size()) + kRoomWorthMaking / 2 <= kHeapEnd;
   return Rebuild(level, own, 1, packer, fits ? Packer::Cuts{packer.size()} : packer.CutInHalf());
+}
+
+// Leaves the last leaf as it is, and puts the entry in a new one after it.
+Writer::Replacement Writer::StartLeaf(const Entry& entry) {
+  Unposition();
+  const Node last = NodeAt(0);
+  Packer packer(tree_.kind, 0, tree_id_);
+  packer.Add(last, last.count() - 1, last.count());
+  packer.Add(entry);
+  Subtree kept = last.Total(0, last.count());
+  kept.ref = RefAt(0);
+  const Subtree started = BuildNode(packer, 1, 2);
+  return {
+      IsRoot(0) ? 0 : path_.steps[1].index, 1, {{{}, kept}, {Separator(packer, 0, 1), started}}};
 }
 
 Writer::Replacement Writer::Merge(int level) {
@@ -159,17 +179,22 @@ std::string Writer::Separator(const Packer& packer, int level, int cut) {
   return std::string(StoreKey(right.substr(0, SharedPrefixSize(left, right) + 1), buffer));
 }
 
+Subtree Writer::BuildNode(const Packer& packer, int begin, int end) {
+  PageRef ref;
+  Page& page = store_->Allocate(ref);
+  packer.Build(begin, end, page);
+  Subtree built = Node(page).Total(0, end - begin);
+  built.ref = ref;
+  return built;
+}
+
 Writer::Replacement Writer::Rebuild(int level, int first, int replaced, const Packer& packer,
                                     const Packer::Cuts& cuts) {
-  positioned_ = false;
+  Unposition();
   Replacement replacement{first, replaced, {}};
   int begin = 0;
   for (const int end : cuts) {
-    PageRef ref;
-    Page& page = store_->Allocate(ref);
-    packer.Build(begin, end, page);
-    replacement.nodes.push_back({{}, Node(page).Total(0, end - begin)});
-    replacement.nodes.back().subtree.ref = ref;
+    replacement.nodes.push_back({{}, BuildNode(packer, begin, end)});
     begin = end;
   }
   for (size_t i = 1; i < cuts.size(); ++i) {

@@ -49,7 +49,7 @@ std::optional<std::string> Writer::KeyAfter(int level) const {
 }
 
 std::optional<std::string> Writer::PackSiblings(std::string_view key, int level, Effort& effort) {
-  positioned_ = false;
+  Unposition();
   Cursor::Seek(key);
   if (level + 1 >= path_.height) return std::nullopt;
   const Node parent = NodeAt(level + 1);
@@ -90,8 +90,7 @@ std::optional<std::string> Writer::PackSiblings(std::string_view key, int level,
 
 bool Writer::AppendLeaves(Cursor& source) {
   if (root().count == 0 || source.index() != 0 || !OwnsNoPages(source.leaf())) return false;
-  positioned_ = false;
-  writable_leaf_ = nullptr;
+  Unposition();
   SeekEnd();
   MakePathWritable(0);
   Packer packer(tree_.kind, 0, tree_id_);

@@ -13,124 +13,24 @@
 // Must come after foreach_target.h.
 #include <hwy/highway.h>
 
+#include "btree/node_search-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace ortet::btree::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 constexpr size_t kCacheLine = 64;
 
-// How many of a node's slots are below `target`. Only the loop's length is ever mispredicted.
-HWY_INLINE int CountBelow(const char* slots, int count, uint64_t target) {
-  constexpr int kWindow = 16;
-  const auto* const words = reinterpret_cast<const uint64_t*>(slots);
-  size_t first = 0;
-  size_t size = count;
-  while (size > kWindow) {
-    const size_t quarter = size / 4;
-    const uint64_t* const at = words + first;
-    const size_t passed = size_t{at[quarter] < target} + size_t{at[2 * quarter] < target} +
-                          size_t{at[3 * quarter] < target};
-    first += passed * quarter;
-    size -= 3 * quarter;
-  }
-  // The window is moved back to stay in the page. Past the slots of a small node it reads rubbish,
-  // which the count of leading matches is cut off from.
-  first = std::min<size_t>(first, std::max(count - kWindow, 0));
-  const hn::CappedTag<uint64_t, 8> tag;
-  const auto targets = hn::Set(tag, target);
-  uint32_t below = 0;
-  HWY_UNROLL(16)
-  for (size_t i = 0; i < kWindow; i += hn::Lanes(tag)) {
-    uint8_t bits[8];
-    hn::StoreMaskBits(tag, hn::Lt(hn::LoadU(tag, words + first + i), targets), bits);
-    below |= uint32_t{bits[0]} << i;
-  }
-  return std::min(static_cast<int>(first) + std::countr_one(below), count);
+template <size_t kLines>
+HWY_INLINE void Prefetch(const void* start) {
+  for (size_t i = 0; i < kLines; ++i)
+    __builtin_prefetch(static_cast<const char*>(start) + i * kCacheLine);
 }
 
-// What the slots alone tell of a key's place. If `tied`, slot `index` has the key's head, and only
-// the cells can settle it.
-struct Probe {
-  int index;
-  bool found;
-  bool tied;
-};
-
-HWY_INLINE Probe ProbeSlots(Node node, const SearchKey& key) {
-  const std::string_view prefix = node.prefix();
-  const int count = node.count();
-  if (const int order = key.ComparePrefix(prefix); order != 0) {
-    return {order < 0 ? 0 : count, false, false};
-  }
-  const size_t rest_size = key.size() - prefix.size();
-  const Slot target(key.HeadAt(prefix.size()), std::min(rest_size, kHeadSize + 1), 0, 0);
-  // An inner node's first slot stands for every key that is too low for the second.
-  const int keyless = node.is_leaf() ? 0 : 1;
-  const int index = std::max(CountBelow(node.slots(), count, target.bits()), keyless);
-  const Slot slot = node.slot(index);
-  const bool same_head = (index < count) & (slot.head() == target.head());
-  const bool has_suffix = rest_size > kHeadSize;
-  return {index, static_cast<bool>(same_head & !has_suffix & (slot.rest_size() == rest_size)),
-          static_cast<bool>(same_head & has_suffix)};
-}
-
-HWY_NOINLINE int CompareLongKey(const PageSource& pages, Node node, int i, std::string_view key) {
-  KeyBuffer buffer;
-  const std::string_view stored = node.StoredKey(i, buffer);
-  const int order = key.substr(0, kMaxShortKey).compare(stored.substr(0, kMaxShortKey));
-  return order != 0 ? order : key.compare(WholeKey(pages, stored));
-}
-
-// Orders the key against that of slot `i`, which has the same head.
-HWY_INLINE int CompareSuffix(const PageSource& pages, Node node, int i, const SearchKey& key) {
-  if (HWY_UNLIKELY(key.size() > kMaxShortKey)) return CompareLongKey(pages, node, i, key.view());
-  const Slot slot = node.slot(i);
-  const size_t start = node.prefix().size() + kHeadSize;
-  const size_t ours = key.size() - start;
-  const size_t theirs = slot.suffix_size();
-  const int order = key.CompareBytes(start, node.cell(slot), std::min(ours, theirs));
-  return order != 0 ? order : static_cast<int>(ours - theirs);
-}
-
-HWY_INLINE Gap BreakTie(const PageSource& pages, Node node, const SearchKey& key, Probe probe) {
-  if (!probe.tied) return {probe.index, probe.found};
-  int low = probe.index;
-  int high = low + 1;
-  const uint32_t head = node.slot(low).head();
-  if (high < node.count() && node.slot(high).head() == head) {
-    high = CountBelow(node.slots(), node.count(), uint64_t{head} << 32 | UINT32_MAX);
-    for (int i = low, end = std::min(high, low + 16); i < end; ++i) {
-      __builtin_prefetch(node.cell(node.slot(i)));
-    }
-  }
-  while (low < high) {
-    const int middle = (low + high) / 2;
-    const int order = CompareSuffix(pages, node, middle, key);
-    if (order == 0) return {middle, true};
-    if (order < 0) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return {low, false};
-}
-
-HWY_INLINE Gap Search(const PageSource& pages, Node node, const SearchKey& key) {
-  return BreakTie(pages, node, key, ProbeSlots(node, key));
-}
-
-HWY_INLINE int ChildIndex(Gap gap) { return std::max(gap.index + gap.found - 1, 0); }
-
-// Asks for all of a child's slots at once, so that the search waits for memory only once.
-HWY_INLINE void PrefetchSlots(const PageSource& pages, const Subtree& child, int level) {
-  constexpr size_t kUsualInnerSlots = 160;
-  const size_t slots = level == 0 ? std::min<size_t>(child.count, 480) : kUsualInnerSlots;
-  const char* const page = static_cast<const char*>(pages.Locate(child.ref));
-  for (size_t at = 0; at < kCacheLine + slots * sizeof(Slot); at += 4 * kCacheLine) {
-    for (size_t line = 0; line < 4; ++line) __builtin_prefetch(page + at + line * kCacheLine);
-  }
+// Asks for all of a leaf's slots with its header, which spares one wait for main memory.
+HWY_INLINE void PrefetchSlots(const PageSource& pages, const Subtree& leaf) {
+  const char* const page = static_cast<const char*>(pages.Locate(leaf.ref));
+  const size_t end = kPrefixOffset + std::min<size_t>(leaf.count, 480) * sizeof(Slot);
+  for (size_t at = 0; at < end; at += 4 * kCacheLine) Prefetch<4>(page + at);
 }
 
 // Calls `record(node, index)` for each inner node passed, and returns the leaf.
@@ -139,9 +39,9 @@ HWY_INLINE Node FindLeaf(const Tree& tree, const SearchKey& key, Record record) 
   const PageSource& pages = *tree.pages;
   Node node = ReadRoot(pages, tree.root.ref, tree.kind);
   for (int level = node.level() - 1; level >= 0; --level) {
-    const int index = ChildIndex(Search(pages, node, key));
+    const int index = NodeSearch<false>().Run(pages, node, key).index - 1;
     const Subtree child = node.Child(index);
-    PrefetchSlots(pages, child, level);
+    if (level == 0) PrefetchSlots(pages, child);
     record(node, index);
     node = ReadNode(pages, child.ref, tree.kind, level);
   }
@@ -149,7 +49,7 @@ HWY_INLINE Node FindLeaf(const Tree& tree, const SearchKey& key, Record record) 
 }
 
 Gap SearchLeafImpl(const PageSource& pages, Node leaf, std::string_view key) {
-  return Search(pages, leaf, SearchKey(key));
+  return NodeSearch<true>().Run(pages, leaf, SearchKey(key));
 }
 
 bool DescendImpl(const Tree& tree, std::string_view key_bytes, Path& path) {
@@ -159,7 +59,7 @@ bool DescendImpl(const Tree& tree, std::string_view key_bytes, Path& path) {
     path.steps[node.level()] = {&node.page(), index};
     ++height;
   });
-  const Gap gap = Search(*tree.pages, leaf, key);
+  const Gap gap = NodeSearch<true>().Run(*tree.pages, leaf, key);
   path.height = height;
   path.steps[0] = {&leaf.page(), gap.index};
   return gap.found;
@@ -169,7 +69,7 @@ std::string_view FindImpl(const Tree& tree, std::string_view key_bytes) {
   if (tree.root.count == 0) return {};
   const SearchKey key(key_bytes);
   const Node leaf = FindLeaf(tree, key, [](Node, int) {});
-  const Gap gap = Search(*tree.pages, leaf, key);
+  const Gap gap = NodeSearch<true>().Run(*tree.pages, leaf, key);
   return gap.found ? leaf.Value(*tree.pages, leaf.slot(gap.index)) : std::string_view();
 }
 
@@ -180,37 +80,69 @@ class Lookups {
 
   HWY_INLINE Lookups(const Tree& tree, std::span<const std::string_view> keys)
       : pages_(*tree.pages), kind_(tree.kind), size_(keys.size()) {
-    level_ = ReadRoot(pages_, tree.root.ref, kind_).level();
+    const Node root = ReadRoot(pages_, tree.root.ref, kind_);
+    level_ = root.level();
     for (size_t i = 0; i < size_; ++i) {
       keys_[i].Set(keys[i]);
-      refs_[i] = tree.root.ref;
+      nodes_[i] = &root.page();
     }
   }
 
   HWY_INLINE void Run(std::optional<std::string_view>* values) {
-    for (ProbeAll(); level_ > 0; ProbeAll()) {
+    while (level_ > 0) {
+      Search<false>([&](size_t i, Node node, Gap gap) {
+        refs_[i] = node.Child(gap.index - 1).ref;
+        Prefetch<2>(pages_.Locate(refs_[i]));
+      });
       --level_;
-      for (size_t i = 0; i < size_; ++i) {
-        const Subtree child = Node(*nodes_[i]).Child(ChildIndex(Settle(i)));
-        refs_[i] = child.ref;
-        PrefetchSlots(pages_, child, level_);
-      }
-      ReadAhead();
+      ReadChildren();
     }
     uint32_t in_extents = 0;
-    for (size_t i = 0; i < size_; ++i) {
-      const Node leaf(*nodes_[i]);
-      const Gap gap = Settle(i);
-      values[i] = std::nullopt;
-      if (!gap.found) continue;
+    Search<true>([&](size_t i, Node leaf, Gap gap) {
+      if (!gap.found) return values[i].reset();
       const Slot slot = leaf.slot(gap.index);
-      values[i] = leaf.StoredValue(slot);
+      values[i].emplace(leaf.StoredValue(slot));
       in_extents |= uint32_t{slot.in_extent()} << i;
-    }
+    });
     if (in_extents != 0) ReadExtents(in_extents, values);
   }
 
  private:
+  // Each step is taken for all the keys, while the memory for the next is on its way.
+  template <bool kLeaf, typename Found>
+  HWY_INLINE void Search(Found found) {
+    const size_t size = size_;
+    std::array<NodeSearch<kLeaf>, kMax> searches;
+    std::array<bool, kMax> has_block;
+    for (size_t i = 0; i < size; ++i) {
+      const Node node(*nodes_[i]);
+      has_block[i] = searches[i].ReadHeader(node, keys_[i]);
+      Prefetch<3>(node.slots() + searches[i].index() * sizeof(Slot));
+    }
+    for (size_t i = 0; i < size; ++i) {
+      const Node node(*nodes_[i]);
+      if (HWY_LIKELY(has_block[i])) searches[i].ReadBlock(node);
+      const Slot slot = node.slot(searches[i].index() - (kLeaf || searches[i].tied() ? 0 : 1));
+      __builtin_prefetch(node.cell(slot));
+      if (kLeaf) __builtin_prefetch(node.cell(slot) + kCopySlack);
+    }
+    for (size_t i = 0; i < size; ++i) {
+      const Node node(*nodes_[i]);
+      found(i, node, searches[i].ReadCells(pages_, node, keys_[i]));
+    }
+  }
+
+  HWY_INLINE void ReadChildren() {
+    std::array<pager::PageNumber, kMax> cold;
+    size_t count = 0;
+    for (size_t i = 0; i < size_; ++i) {
+      if (pages_.Peek(refs_[i]) == nullptr) cold[count++] = refs_[i].page;
+    }
+    if (count > 1) pages_.ReadAhead({cold.data(), count});
+    for (size_t i = 0; i < size_; ++i)
+      nodes_[i] = &ReadNode(pages_, refs_[i], kind_, level_).page();
+  }
+
   // Replaces each value whose bit is set, an ExtentRef, with what it refers to.
   HWY_NOINLINE void ReadExtents(uint32_t which, std::optional<std::string_view>* values) const {
     std::array<ExtentRef, kMax> extents;
@@ -224,37 +156,13 @@ class Lookups {
     }
   }
 
-  HWY_INLINE void ProbeAll() {
-    for (size_t i = 0; i < size_; ++i) {
-      const Node node = ReadNode(pages_, refs_[i], kind_, level_);
-      nodes_[i] = &node.page();
-      probes_[i] = ProbeSlots(node, keys_[i]);
-      const int slot = level_ == 0 || probes_[i].tied ? probes_[i].index : probes_[i].index - 1;
-      __builtin_prefetch(node.cell(node.slot(slot)));
-    }
-  }
-
-  HWY_INLINE Gap Settle(size_t i) {
-    return BreakTie(pages_, Node(*nodes_[i]), keys_[i], probes_[i]);
-  }
-
-  HWY_INLINE void ReadAhead() {
-    std::array<pager::PageNumber, kMax> cold;
-    size_t count = 0;
-    for (size_t i = 0; i < size_; ++i) {
-      if (pages_.Peek(refs_[i]) == nullptr) cold[count++] = refs_[i].page;
-    }
-    if (count > 1) pages_.ReadAhead({cold.data(), count});
-  }
-
   const PageSource& pages_;
   const PageKind kind_;
   const size_t size_;
   int level_;
-  std::array<SearchKey, kMax> keys_;
   std::array<PageRef, kMax> refs_;
   std::array<const Page*, kMax> nodes_;
-  std::array<Probe, kMax> probes_;
+  std::array<SearchKey, kMax> keys_;
 };
 
 void FindManyImpl(const Tree& tree, std::span<const std::string_view> keys,

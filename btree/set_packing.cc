@@ -3,6 +3,7 @@
 #include <span>
 
 #include "btree/byte_set.h"
+#include "btree/id_block_builder.h"
 #include "btree/integer_set.h"
 
 namespace ortet::btree {

@@ -1,24 +1,26 @@
 #include "btree/writer.h"
 
+#include <utility>
+
 namespace ortet::btree {
 
-bool Writer::Seek(std::string_view key) {
-  if (!positioned_) {
-    writable_leaf_ = nullptr;
-    const bool found = Cursor::Seek(key);
-    positioned_ = true;
-    clustered_ = AtEnd();
-    return found;
-  }
-  const Page* const previous = &leaf().page();
-  positioned_ = false;
-  const bool found = clustered_ ? SeekNearby(key) : Cursor::Seek(key);
+bool Writer::Search(std::string_view key) {
+  const Page* const previous = std::exchange(positioned_, false) ? &leaf().page() : nullptr;
+  last_leaf_ = nullptr;
+  const bool found = previous != nullptr && clustered_ ? SeekNearby(key) : Cursor::Seek(key);
   positioned_ = true;
+  if (path_.height != 0 && AtEnd()) last_leaf_ = &leaf().page();
   clustered_ = &leaf().page() == previous;
   return found;
 }
 
-bool Writer::SeekFloor(std::string_view key) { return Seek(key) || Retreat(); }
+void Writer::SeekLast() {
+  Unposition();
+  SeekEnd();
+  set_index(index() - 1);
+  positioned_ = true;
+  last_leaf_ = &leaf().page();
+}
 
 std::string_view Writer::StoreKey(std::string_view key, KeyBuffer& buffer) {
   if (key.size() <= kMaxShortKey) [[likely]] {
@@ -36,12 +38,12 @@ Entry Writer::StoreValue(std::string_view value, ExtentRef& extent) {
 }
 
 void Writer::MakePathWritable(int level) {
-  if (level == 0 && &leaf().page() == writable_leaf_) return;
   // The ancestors of a writable page are writable.
   int top = level;
   while (top < path_.height && store_->Writable(RefAt(top)) == nullptr) ++top;
   while (--top >= level) {
     PageRef ref = RefAt(top);
+    last_leaf_ = nullptr;
     path_.steps[top].page = &MakeWritable(*store_, ref, *path_.steps[top].page);
     if (IsRoot(top)) {
       tree_.root.ref = ref;
@@ -49,33 +51,29 @@ void Writer::MakePathWritable(int level) {
       WritableAt(top + 1).SetChildRef(path_.steps[top + 1].index, ref);
     }
   }
-  if (level == 0) writable_leaf_ = &leaf().page();
-}
-
-void Writer::AddToTotals(int level, int64_t count, int64_t weight) {
-  while (++level < path_.height) {
-    WritableAt(level).AddToChild(path_.steps[level].index, count, weight);
-  }
-  tree_.root.count += count;
-  tree_.root.weight += weight;
+  if (level == 0 && positioned_) writable_leaf_ = &leaf().page();
 }
 
 // Extents are added before anything is freed, since the arguments may lie in what is freed.
-void Writer::Insert(std::string_view key, std::string_view value) {
+void Writer::Insert(std::string_view key, std::string_view value, size_t room) {
   KeyBuffer long_key;
   ExtentRef extent;
   Entry entry = StoreValue(value, extent);
   entry.key = StoreKey(key, long_key);
   if (path_.height == 0) GrowRoot();
-  MakePathWritable(0);
+  MakeLeafWritable();
   AddToTotals(0, 1, static_cast<int64_t>(WeightOf(tree_.kind, value)));
-  if (!WritableAt(0).TryInsert(index(), entry)) InsertEntries(0, index(), {&entry, 1});
+  if (room != 0 && leaf().used_bytes() + room > kHeapEnd) {
+    Install(0, StartLeaf(entry));
+  } else if (!WritableAt(0).TryInsert(index(), entry)) {
+    Install(0, Overflow(0, index(), {&entry, 1}));
+  }
 }
 
 void Writer::Replace(std::string_view value) {
   ExtentRef extent;
   Entry entry = StoreValue(value, extent);
-  MakePathWritable(0);
+  MakeLeafWritable();
   MutableNode node = WritableAt(0);
   const int i = index();
   if (const auto old = node.ValueExtent(i)) store_->FreeExtent(*old);
@@ -115,7 +113,7 @@ Subtree Writer::EraseRange(std::string_view begin_view, std::optional<std::strin
 
   // Each round takes the longest run of whole slots, as high in the tree as it can.
   for (uint64_t left = total.count; left > 0;) {
-    positioned_ = false;
+    Unposition();
     Seek(begin);
     if (!Settle()) ThrowMalformed("a tree holds less than it counts");
     int level = 0;
@@ -135,14 +133,14 @@ Subtree Writer::EraseRange(std::string_view begin_view, std::optional<std::strin
   // Only the nodes on the two sides of the cut can be underfull.
   for (const bool left_side : {true, false}) {
     for (int level = path_.height - 1; level >= 0; --level) {
-      positioned_ = false;
+      Unposition();
       Seek(begin);
       if (level >= path_.height || !(left_side ? Retreat() : Settle())) continue;
       MakePathWritable(level);
       FixIfUnderfull(level);
     }
   }
-  positioned_ = false;
+  Unposition();
   return total;
 }
 

@@ -32,7 +32,7 @@ class Writer : private Cursor {
     Cursor::Reset({&store, kind, root});
     store_ = &store;
     tree_id_ = tree_id;
-    positioned_ = false;
+    Unposition();
   }
 
   using Cursor::tree;
@@ -50,18 +50,36 @@ class Writer : private Cursor {
   Subtree EraseRange(std::string_view begin, std::optional<std::string_view> end);
 
   // For a change that depends on what is there: position, look, then make at most one change.
-  bool Seek(std::string_view key);
-  bool SeekFloor(std::string_view key);
-  bool AtEnd() const { return index() == leaf().count() && OnRightEdge(0); }
-  bool AtLast() const { return index() + 1 == leaf().count() && OnRightEdge(0); }
+  bool Seek(std::string_view key) {
+    if (last_leaf_ != nullptr && &leaf().page() == last_leaf_ && leaf().EndsBelow(key)) {
+      set_index(leaf().count());
+      return false;
+    }
+    return Search(key);
+  }
+  bool SeekFloor(std::string_view key) { return Seek(key) || Retreat(); }
+  void SeekLast();  // The tree is not empty.
+  bool AtEnd() const { return index() == leaf().count() && InLastLeaf(); }
+  bool AtLast() const { return index() + 1 == leaf().count() && InLastLeaf(); }
   using Cursor::Key;
   using Cursor::Value;
 
-  // After a Seek for this key that failed.
-  void Insert(std::string_view key, std::string_view value);
+  // After a Seek for this key that failed. If `room` is not 0 the key is above all others, and
+  // starts a new leaf unless the last has that many bytes free.
+  void Insert(std::string_view key, std::string_view value, size_t room = 0);
   // A nested tree in the old value passes to the caller.
   void Replace(std::string_view value);
   void EraseCurrent();
+
+  // For a change to an inline value that keeps its size. AddWeight then reports what it gained.
+  char* ValueInPlace() {
+    MakeLeafWritable();
+    return WritableAt(0).ValueAddress(index());
+  }
+  void AddWeight(int64_t gain) { AddToTotals(0, 0, gain); }
+
+  // A guess that the writers of this tree's nested trees keep from one change to the next.
+  bool nested_appending = false;
 
   // For a sweep, which goes on after changes that leave each entry its size.
   using Cursor::Advance;
@@ -102,10 +120,26 @@ class Writer : private Cursor {
     return IsRoot(level) ? root().ref : NodeAt(level + 1).Child(path_.steps[level + 1].index).ref;
   }
 
+  void Unposition() {
+    positioned_ = false;
+    writable_leaf_ = last_leaf_ = nullptr;
+  }
+  bool InLastLeaf() const { return &leaf().page() == last_leaf_ || OnRightEdge(0); }
+
+  bool Search(std::string_view key);
   std::string_view StoreKey(std::string_view key, KeyBuffer& buffer);
   Entry StoreValue(std::string_view value, ExtentRef& extent);
   void MakePathWritable(int level);
-  void AddToTotals(int level, int64_t count, int64_t weight);
+  void MakeLeafWritable() {
+    if (&leaf().page() != writable_leaf_) MakePathWritable(0);
+  }
+  void AddToTotals(int level, int64_t count, int64_t weight) {
+    for (const int height = path_.height; ++level < height;) {
+      WritableAt(level).AddToChild(path_.steps[level].index, count, weight);
+    }
+    tree_.root.count += count;
+    tree_.root.weight += weight;
+  }
   void EraseSlots(int level, int begin, int end);
   void GrowRoot();
 
@@ -115,12 +149,14 @@ class Writer : private Cursor {
   void FixIfUnderfull(int level);
 
   Replacement Overflow(int level, int index, std::span<const Entry> entries);
+  Replacement StartLeaf(const Entry& entry);
   Replacement Merge(int level);
   int EmptierSibling(int level) const;
   void PackPair(Packer& packer, int level, int sibling, int index, std::span<const Entry> entries,
                 KeyBuffer& separator) const;
   Replacement Rebuild(int level, int first, int replaced, const Packer& packer,
                       const Packer::Cuts& cuts);
+  Subtree BuildNode(const Packer& packer, int begin, int end);
   std::string Separator(const Packer& packer, int level, int cut);
   void Install(int level, const Replacement& replacement);
   void ShrinkRoot();
@@ -130,7 +166,8 @@ class Writer : private Cursor {
   uint32_t tree_id_ = 0;
   bool positioned_ = false;  // The path is that of the tree as it is now.
   bool clustered_ = false;   // The last two seeks ended in one leaf, or the last one at the end.
-  const Page* writable_leaf_ = nullptr;  // If positioned_: a leaf known to be writable.
+  const Page* writable_leaf_ = nullptr;  // Null unless positioned_: one known to be writable.
+  const Page* last_leaf_ = nullptr;      // Likewise: one known to be the tree's last.
 };
 
 }  // namespace ortet::btree

@@ -14,6 +14,7 @@ absl::string_view MapKey(std::string_view name) { return {name.data(), name.size
 
 void Objects::Reset(const btree::PageSource& pages, const btree::Subtree& catalog) {
   catalog_ = {&pages, pager::PageKind::kRows, catalog};
+  commit_serial_ = 0;
   if (size_ > kFew) {
     later_objects_ = {};
     objects_.resize(kFew);

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "btree/writer.h"
 #include "engine/catalog.h"
+#include "pager/snapshot.h"
 
 namespace ortet::internal {
 
@@ -33,6 +34,13 @@ class Objects {
  public:
   // Forgets all objects, but keeps the memory of a few.
   void Reset(const btree::PageSource& pages, const btree::Subtree& catalog);
+
+  // The same for a snapshot, but the few opened in the last one stay if it was of this commit.
+  void Reset(const pager::CommitPages& commit) {
+    if (commit.serial() == commit_serial_ && size_ <= kFew) return;
+    Reset(commit, CatalogRoot::From(commit.root()).tree);
+    commit_serial_ = commit.serial();
+  }
 
   const btree::PageSource& pages() const { return *catalog_.pages; }
   const btree::Tree& catalog() const { return catalog_; }
@@ -63,6 +71,7 @@ class Objects {
   Object* FindOpened(std::string_view name) const;
 
   btree::Tree catalog_;
+  uint64_t commit_serial_ = 0;
   size_t size_ = 0;
   std::vector<std::unique_ptr<Object>> objects_;
   absl::flat_hash_map<std::string, Object*> later_objects_;

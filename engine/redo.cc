@@ -1,5 +1,7 @@
 #include "engine/redo.h"
 
+#include <algorithm>
+
 #include "engine/editor.h"
 #include "engine/objects.h"
 
@@ -98,6 +100,20 @@ class Replayer {
 };
 
 }  // namespace
+
+bool RedoRecord::Grow(size_t size) {
+  constexpr size_t kMax = pager::Transaction::max_record_size();
+  if (size > kMax) {
+    Abandon();
+    return false;
+  }
+  const size_t capacity = std::min(16 * size, kMax);
+  auto larger = std::make_unique_for_overwrite<char[]>(capacity);
+  std::copy_n(bytes_.get(), size_, larger.get());
+  bytes_ = std::move(larger);
+  capacity_ = capacity;
+  return true;
+}
 
 pager::Root ReplayRecord(pager::Transaction& txn, const pager::Root& root,
                          std::string_view record) {

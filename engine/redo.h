@@ -4,8 +4,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "btree/bytes.h"
@@ -35,36 +35,43 @@ class RedoRecord {
   bool wanted() const { return wanted_; }
   void Abandon() {
     wanted_ = false;
-    bytes_ = std::string();
+    bytes_.reset();
   }
 
   template <typename... Fields>
   void Append(Change change, const Fields&... fields) {
-    if (!wanted_) return;
-    if ((bytes_.size() + ... + MaxSize(fields)) >= pager::Transaction::max_record_size()) {
-      return Abandon();
-    }
-    bytes_ += static_cast<char>(change);
-    (AppendField(fields), ...);
+    const size_t most = ((size_ + 1) + ... + MaxSize(fields));
+    if (!wanted_ || (most > capacity_ && !Grow(most))) return;
+    char* end = bytes_.get() + size_;
+    *end++ = static_cast<char>(change);
+    ((end = Put(end, fields)), ...);
+    size_ = end - bytes_.get();
   }
 
-  size_t size() const { return bytes_.size(); }
-  void Truncate(size_t size) {
-    if (wanted_) bytes_.resize(size);
-  }
+  size_t size() const { return size_; }
+  void Truncate(size_t size) { size_ = size; }
 
   std::optional<std::string_view> bytes() const {
-    return wanted_ ? std::optional<std::string_view>(bytes_) : std::nullopt;
+    return wanted_ ? std::optional(std::string_view(bytes_.get(), size_)) : std::nullopt;
   }
 
  private:
   static size_t MaxSize(uint64_t) { return btree::kMaxVarintSize; }
   static size_t MaxSize(std::string_view bytes) { return btree::kMaxVarintSize + bytes.size(); }
-  void AppendField(uint64_t number) { btree::AppendVarint(bytes_, number); }
-  void AppendField(std::string_view bytes) { btree::AppendSized(bytes_, bytes); }
+  static char* Put(char* to, uint64_t number) { return btree::PutVarint(to, number); }
+  static char* Put(char* to, std::string_view bytes) {
+    to = Put(to, bytes.size());
+    btree::Copy(to, bytes);
+    return to + bytes.size();
+  }
+
+  // Abandons a record that would be too long, and returns whether it is still wanted.
+  bool Grow(size_t size);
 
   bool wanted_ = true;
-  std::string bytes_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+  std::unique_ptr<char[]> bytes_;  // Not a string, which would clear what it is about to be given.
 };
 
 // A pager::Replay.

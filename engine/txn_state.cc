@@ -26,7 +26,7 @@ TxnHandle TxnState::Start() {
 
 TxnHandle TxnState::BeginRead(pager::Snapshot snapshot) {
   Taken state(Pool<TxnState>::Take());
-  state->objects_.Reset(snapshot.pages(), CatalogRoot::From(snapshot.root()).tree);
+  state->objects_.Reset(snapshot.pages());
   state->snapshot_ = std::move(snapshot);
   return state.release()->Start();
 }

@@ -94,6 +94,8 @@ View& Readers::NewView(const CommitState& state, TxnId pinned, const PageFiles& 
   view.state_ = state;
   view.root_ = state.root;
   view.id_ = state.id;
+  static std::atomic<uint64_t> views_made;
+  view.serial_ = ++views_made;
   view.pinned_ = pinned;
   live_.push_back(std::move(retired_.back()));
   retired_.pop_back();

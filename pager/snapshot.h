@@ -18,6 +18,9 @@ class CommitPages : public PageSource {
   const Root& root() const { return root_; }
   TxnId id() const { return id_; }
 
+  // Never 0, and shared with no other commit or handle in the process: a key for caches.
+  uint64_t serial() const { return serial_; }
+
   virtual void ReleaseOrphan() const = 0;
 
  protected:
@@ -25,6 +28,7 @@ class CommitPages : public PageSource {
 
   Root root_{};
   TxnId id_{};
+  uint64_t serial_ = 0;
 };
 
 // Keeps one commit readable, and the file open. It may move between threads.

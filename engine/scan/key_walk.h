@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "btree/cursor.h"
-#include "btree/mutable_node.h"
 #include "ortet/key_range.h"
 
 namespace ortet::internal {
@@ -15,7 +14,7 @@ class KeyCopy {
  public:
   void Assign(std::string_view key) {
     if (key.size() > bytes_.size()) bytes_.resize(key.size());
-    btree::MutableNode::Copy(bytes_.data(), key);
+    btree::Copy(bytes_.data(), key);
     size_ = key.size();
   }
   std::string_view view() const { return {bytes_.data(), size_}; }

@@ -1,11 +1,11 @@
-#include "btree/id_block.h"
-
 #include <gtest/gtest.h>
 
 #include <random>
 #include <set>
 #include <string>
 #include <vector>
+
+#include "btree/id_block_builder.h"
 
 namespace ortet::btree {
 namespace {
