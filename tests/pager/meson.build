@@ -19,6 +19,7 @@ test(
     'power_cut_test.cc',
     'protocol_test.cc',
     'simulated_disk.cc',
+    'upkeep_power_cut_test.cc',
     'workload.cc',
     dependencies: fixture_dep,
     override_options: test_build_options,

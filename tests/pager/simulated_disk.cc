@@ -17,6 +17,7 @@ using pager::Error;
 using pager::kPageSize;
 using pager::LockMode;
 
+constexpr const char* kPath = "/simulated";
 constexpr uint64_t kCapacity = uint64_t{256} << 20;
 
 // Fresh memory for each of a million disks would cost more than all the rest.
@@ -64,9 +65,7 @@ class SimulatedDisk::Process final : public pager::FileSystem {
   }
 
   std::unique_ptr<pager::StagedFile> Stage(const std::filesystem::path&,
-                                           std::filesystem::perms) override {
-    throw Error(StatusCode::kUnimplemented, "the simulated disk holds one file");
-  }
+                                           std::filesystem::perms) override;
 
   void FlushName(const std::filesystem::path&) override {
     if (Admit(Call::kFlush, {}, FlushOf::kName)) disk.name_flushed_ = true;
@@ -199,11 +198,34 @@ class SimulatedDisk::OpenFile final : public pager::File {
   const bool writable_;
 };
 
-std::unique_ptr<pager::File> SimulatedDisk::Process::Open(const std::filesystem::path&,
+class SimulatedDisk::StagedFile final : public pager::StagedFile {
+ public:
+  explicit StagedFile(SimulatedDisk& disk) : disk_(disk) {}
+
+  std::unique_ptr<pager::File> Open() override {
+    return std::make_unique<OpenFile>(disk_.AddProcess(), true);
+  }
+
+  bool Publish(bool) override {
+    disk_.exists_ = true;
+    disk_.AddProcess().FlushName({});
+    return true;
+  }
+
+ private:
+  SimulatedDisk& disk_;
+};
+
+std::unique_ptr<pager::File> SimulatedDisk::Process::Open(const std::filesystem::path& path,
                                                           bool writable) {
   Admit(Call::kOpen);
-  if (!disk.exists_) throw Error(StatusCode::kNotFound, "no such file");
+  if (!disk.exists_ || path != kPath) throw Error(StatusCode::kNotFound, "no such file");
   return std::make_unique<OpenFile>(*this, writable);
+}
+
+std::unique_ptr<pager::StagedFile> SimulatedDisk::Process::Stage(const std::filesystem::path&,
+                                                                 std::filesystem::perms) {
+  return std::make_unique<StagedFile>(*disk.backup_disk);
 }
 
 SimulatedDisk::SimulatedDisk(const Image& image)
@@ -216,9 +238,12 @@ SimulatedDisk::~SimulatedDisk() {
   idle_caches.push_back(cache_);
 }
 
+SimulatedDisk::Process& SimulatedDisk::AddProcess() {
+  return *processes_.emplace_back(std::make_unique<Process>(*this, last_process() + 1));
+}
+
 absl::StatusOr<Database> SimulatedDisk::Open(const Options& options) {
-  processes_.push_back(std::make_unique<Process>(*this, last_process() + 1));
-  return internal::OpenDatabase("/simulated", options, *processes_.back());
+  return internal::OpenDatabase(kPath, options, AddProcess());
 }
 
 void SimulatedDisk::Kill(int process) {

@@ -46,6 +46,9 @@ class SimulatedDisk {
   // Turn this off if a slot is damaged already.
   bool may_harm_slots = true;
 
+  // Where a backup goes, whatever its path.
+  SimulatedDisk* backup_disk = nullptr;
+
   // Each handle is a process of its own. They are numbered from 0, in order of opening.
   absl::StatusOr<Database> Open(const Options& options = {});
   int last_process() const { return static_cast<int>(processes_.size()) - 1; }
@@ -56,6 +59,8 @@ class SimulatedDisk {
 
   // Background tasks run only here, whatever their delay.
   void RunTasks(int process);
+
+  bool exists() const { return exists_; }
 
   // What the processes see, and what the disk is sure to hold.
   std::string_view cached() const { return {cache_, size_}; }
@@ -68,6 +73,7 @@ class SimulatedDisk {
  private:
   class Process;
   class OpenFile;
+  class StagedFile;
 
   struct Version {
     uint64_t write;
@@ -79,6 +85,7 @@ class SimulatedDisk {
     bool exclusive;
   };
 
+  Process& AddProcess();
   void Store(uint64_t offset, std::string_view bytes);
   void Resize(uint64_t size);
   void NoteChanged(pager::ByteRange range);
