@@ -32,10 +32,11 @@ std::string_view BytesOf(const T& value) {
 // need kCopySlack spare bytes.
 inline constexpr size_t kCopySlack = 32;
 inline void CopyBlocks(char* to, const char* from, size_t size) {
+  constexpr size_t kBlock = 16;
   size_t done = 0;
   do {
-    std::memcpy(to + done, from + done, kCopySlack);
-    done += kCopySlack;
+    std::memcpy(to + done, from + done, kBlock);
+    done += kBlock;
   } while (done < size);
 }
 

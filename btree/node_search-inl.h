@@ -46,6 +46,18 @@ HWY_INLINE int Compare(const char* a, size_t a_size, const char* b, size_t b_siz
   return by_size + ((by_bytes - by_size) & -int{at < shorter});
 }
 
+// A load from the key's fresh copy waits for all earlier work to end, so this avoids one if it can.
+HWY_INLINE bool StartsWith(const SearchKey& key, std::string_view prefix) {
+  if (key.size() < prefix.size()) return false;
+  const char* const bytes = key.view().data();
+  if (prefix.size() < sizeof(uint64_t)) {
+    const uint64_t differences = Load<uint64_t>(bytes) ^ Load<uint64_t>(prefix.data());
+    return (differences & ~(UINT64_MAX << 8 * prefix.size())) == 0;
+  }
+  const bool has_slack = key.size() >= (prefix.size() | (kCopySlack - 1)) + 1;
+  return Mismatch(has_slack ? bytes : key.padded(), prefix.data(), prefix.size()) == prefix.size();
+}
+
 // The first slot of the block that holds the first head not below `head`.
 HWY_INLINE int FindBlock(Node node, uint32_t head) {
   const hn::CappedTag<uint32_t, kHintCount> tag;
@@ -101,8 +113,7 @@ class NodeSearch {
   // False if the prefix settles it, and there is no block to read.
   HWY_INLINE bool ReadHeader(Node node, const SearchKey& key) {
     const std::string_view prefix = node.prefix();
-    if (HWY_UNLIKELY(key.size() < prefix.size() ||
-                     Mismatch(key.padded(), prefix.data(), prefix.size()) != prefix.size())) {
+    if (HWY_UNLIKELY(!StartsWith(key, prefix))) {
       index_ = key.view() < prefix ? (kLeaf ? 0 : 1) : node.count();
       tied_ = found_ = false;
       return false;
@@ -171,16 +182,20 @@ class NodeSearch {
   template <typename Order>
   HWY_INLINE Gap Bisect(Node node, Order order) const {
     int low = index_;
+    const int end = low + TiedCount(node);
     bool found = false;
-    // Halving the size whatever the result leaves only the number of rounds to predict.
-    for (int size = TiedCount(node); size > 0; size /= 2) {
-      if (kLeaf) {
-        __builtin_prefetch(node.cell(node.slot(low + size / 4)));
-        __builtin_prefetch(node.cell(node.slot(low + size - 1 - size / 4)));
+    // The three comparisons of a round wait for memory together, and only the number of rounds is
+    // left to predict.
+    for (int size = end - low; size > 0; size /= 4) {
+      const int step = size / 4 + 1;
+      int passed = 0;
+      HWY_UNROLL(3)
+      for (int i = 1; i <= 3; ++i) {
+        const int result = order(std::min(low + i * step, end) - 1);
+        found |= result == 0;
+        passed += int{result >= (kLeaf ? 1 : 0)};
       }
-      const int result = order(low + (size - 1) / 2);
-      found |= result == 0;
-      low += (size + 1) / 2 & -int{result >= (kLeaf ? 1 : 0)};
+      low = std::min(low + passed * step, end);
     }
     return {low, found};
   }

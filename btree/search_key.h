@@ -22,7 +22,7 @@ class SearchKey {
     if (size_ >= sizeof(uint64_t)) {
       data_ = key.data();
       last_word_ = size_ - sizeof(uint64_t);
-      Copy(padded_.data(), {data_, std::min(size_, kMaxShortKey)});
+      CopyLeadingBytes();
       return;
     }
     uint64_t word = 0;
@@ -52,6 +52,17 @@ class SearchKey {
   }
 
  private:
+  // Given a bound on the size, the compiler would make memmove a string instruction, which is slow.
+  [[gnu::always_inline]] void CopyLeadingBytes() {
+    constexpr size_t kBlock = 32;
+    if (size_ <= kBlock) return Copy(padded_.data(), view());
+    const size_t last = std::min(size_, kMaxShortKey) - kBlock;
+    for (size_t at = 0; at < last + kBlock; at += kBlock) {
+      const size_t start = std::min(at, last);
+      std::memcpy(padded_.data() + start, data_ + start, kBlock);
+    }
+  }
+
   const char* data_;
   size_t size_;
   size_t last_word_;

@@ -29,7 +29,9 @@ class Writer : private Cursor {
 
   // Needed too after the tree is sealed, and after a savepoint is set or rolled back to.
   void Reset(PageStore& store, PageKind kind, const Subtree& root, uint32_t tree_id) {
-    Cursor::Reset({&store, kind, root});
+    tree_.pages = &store;
+    tree_.kind = kind;
+    tree_.root = root;
     store_ = &store;
     tree_id_ = tree_id;
     Unposition();
