@@ -7,5 +7,4 @@ if get_option('b_sanitize') == 'none' and get_option('default_library') == 'both
     depends: [libortet.get_shared_lib(), libortet.get_static_lib(), ortet_command],
     timeout: 300,
   )
-  test('subproject', find_program('subproject_test.sh'), priority: 1, timeout: 1200)
 endif

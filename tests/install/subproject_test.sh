@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Uses the working tree as a Meson subproject, from a git URL and from a `meson dist` archive.
+# It compiles the library again, so it is a job of its own: `tools/dev subproject`.
 source "$(dirname "$0")/common.sh"
 
 mkdir "$work/ortet"
