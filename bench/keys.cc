@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <iterator>
 #include <random>
 
 #include "absl/strings/str_cat.h"
@@ -63,14 +64,19 @@ std::string Phrase(Random& random) {
 
 template <typename Make>
 auto SortedDistinct(size_t count, Make make) {
-  std::vector<decltype(make())> items;
-  items.reserve(count);
+  using Items = std::vector<decltype(make())>;
+  Items items;
   while (items.size() < count) {
-    const size_t sorted = items.size();
-    while (items.size() < count) items.push_back(make());
-    std::sort(items.begin() + sorted, items.end());
-    std::inplace_merge(items.begin(), items.begin() + sorted, items.end());
-    items.erase(std::unique(items.begin(), items.end()), items.end());
+    Items more(count - items.size());
+    std::generate(more.begin(), more.end(), make);
+    std::sort(more.begin(), more.end());
+    Items all;
+    all.reserve(count);
+    std::merge(std::move_iterator(items.begin()), std::move_iterator(items.end()),
+               std::move_iterator(more.begin()), std::move_iterator(more.end()),
+               std::back_inserter(all));
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    items = std::move(all);
   }
   return items;
 }

@@ -69,7 +69,7 @@ class Stopwatch {
 };
 
 template <typename Body>
-Sample TimeOnce(size_t operations, Body body) {
+Sample TimeOnce(size_t operations, const Body& body) {
   const Stopwatch watch;
   body();
   return {watch.seconds(), static_cast<double>(operations)};
