@@ -14,14 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void Check(int code) {
+void CheckLmdb(int code) {
   if (code != 0) [[unlikely]]
     Fail(mdb_strerror(code));
 }
 
 bool Found(int code) {
   if (code == MDB_NOTFOUND) return false;
-  Check(code);
+  CheckLmdb(code);
   return true;
 }
 
@@ -51,7 +51,7 @@ size_t IdCount(const MDB_val& ids) { return ids.mv_size / sizeof(uint64_t); }
 
 Cursor OpenCursor(MDB_txn* txn, MDB_dbi table) {
   MDB_cursor* cursor;
-  Check(mdb_cursor_open(txn, table, &cursor));
+  CheckLmdb(mdb_cursor_open(txn, table, &cursor));
   return Cursor(cursor);
 }
 
@@ -60,8 +60,9 @@ class IdPages {
  public:
   IdPages(MDB_cursor* cursor, std::string_view key) : cursor_(cursor), key_(Val(key)) {
     if (!Found(mdb_cursor_get(cursor_, &key_, &page_, MDB_SET))) return;
-    Check(mdb_cursor_count(cursor_, &count_));
-    Check(mdb_cursor_get(cursor_, &key_, &page_, MDB_GET_MULTIPLE));  // Leaves a lone id as it is.
+    CheckLmdb(mdb_cursor_count(cursor_, &count_));
+    CheckLmdb(
+        mdb_cursor_get(cursor_, &key_, &page_, MDB_GET_MULTIPLE));  // Leaves a lone id as it is.
   }
 
   size_t count() const { return count_; }
@@ -125,24 +126,24 @@ class LmdbStore {
       : directory_(directory), options_(options), small_tables_(options.small_tables) {
     const bool exists = fs::exists(directory / "data.mdb");
     MDB_env* env;
-    Check(mdb_env_create(&env));
+    CheckLmdb(mdb_env_create(&env));
     env_.reset(env);
-    Check(mdb_env_set_mapsize(env, size_t{64} << 30));
-    Check(mdb_env_set_maxdbs(env, 1 + options.small_tables));
+    CheckLmdb(mdb_env_set_mapsize(env, size_t{64} << 30));
+    CheckLmdb(mdb_env_set_maxdbs(env, 1 + options.small_tables));
     const unsigned flags =
         MDB_NOTLS | (options.deferred ? MDB_NOSYNC : 0) | (options.read_ahead ? 0 : MDB_NORDAHEAD);
-    Check(mdb_env_open(env, directory.c_str(), flags, 0600));
+    CheckLmdb(mdb_env_open(env, directory.c_str(), flags, 0600));
 
     Transaction txn = Begin(exists ? MDB_RDONLY : 0);
     table_ = OpenTable(txn.get(), "rows");
     for (size_t i = 0; exists && i < small_tables_.size(); ++i) OpenSmallTable(txn.get(), i);
-    Check(mdb_txn_commit(txn.release()));
+    CheckLmdb(mdb_txn_commit(txn.release()));
   }
 
   void Settle() {}
 
   void Backup(const fs::path& directory) {
-    Check(mdb_env_copy2(env_.get(), directory.c_str(), MDB_CP_COMPACT));
+    CheckLmdb(mdb_env_copy2(env_.get(), directory.c_str(), MDB_CP_COMPACT));
   }
 
   // LMDB compacts only by copying, with no other process at work. This handle is then stale.
@@ -170,7 +171,7 @@ class LmdbStore {
  private:
   Transaction Begin(unsigned flags) {
     MDB_txn* txn;
-    Check(mdb_txn_begin(env_.get(), nullptr, flags, &txn));
+    CheckLmdb(mdb_txn_begin(env_.get(), nullptr, flags, &txn));
     return Transaction(txn);
   }
 
@@ -178,7 +179,7 @@ class LmdbStore {
     const unsigned flags = (options_.integer_keys ? MDB_INTEGERKEY : 0) |
                            (options_.index ? MDB_DUPSORT | MDB_DUPFIXED | MDB_INTEGERDUP : 0);
     MDB_dbi table;
-    Check(mdb_dbi_open(txn, name.c_str(), MDB_CREATE | flags, &table));
+    CheckLmdb(mdb_dbi_open(txn, name.c_str(), MDB_CREATE | flags, &table));
     return table;
   }
 
@@ -204,7 +205,7 @@ class LmdbStore::Session {
     EndRead();
   }
 
-  void BeginRead(Calls) { Check(mdb_txn_renew(reader_.get())); }
+  void BeginRead(Calls) { CheckLmdb(mdb_txn_renew(reader_.get())); }
 
   void BeginSmallTableRead(size_t number) {
     BeginRead(Calls::kOne);
@@ -313,16 +314,16 @@ class LmdbStore::Session {
 
   void BeginWrite() {
     writer_ = store_.Begin(0);
-    Check(mdb_cursor_open(writer_.get(), table_, &write_cursor_));
+    CheckLmdb(mdb_cursor_open(writer_.get(), table_, &write_cursor_));
   }
 
   void WriteSmallTable(size_t number) {
     mdb_cursor_close(write_cursor_);
     const MDB_dbi table = store_.OpenSmallTable(writer_.get(), number);
-    Check(mdb_cursor_open(writer_.get(), table, &write_cursor_));
+    CheckLmdb(mdb_cursor_open(writer_.get(), table, &write_cursor_));
   }
 
-  void Commit() { Check(mdb_txn_commit(writer_.release())); }
+  void Commit() { CheckLmdb(mdb_txn_commit(writer_.release())); }
 
   void Put(std::string_view key, std::string_view value) { Write(Key(key), Val(value), 0); }
 
@@ -344,7 +345,7 @@ class LmdbStore::Session {
     int code = mdb_cursor_get(write_cursor_, &key, nullptr, MDB_SET_RANGE);
     const MDB_val end = Key(high);
     while (Found(code) && mdb_cmp(writer_.get(), table_, &key, &end) < 0) {
-      Check(mdb_cursor_del(write_cursor_, 0));
+      CheckLmdb(mdb_cursor_del(write_cursor_, 0));
       code = mdb_cursor_get(write_cursor_, &key, nullptr, MDB_NEXT);
     }
   }
@@ -364,13 +365,13 @@ class LmdbStore::Session {
   }
 
   MDB_cursor* ReadCursor() {
-    if (!cursor_is_current_) Check(mdb_cursor_renew(reader_.get(), cursor_.get()));
+    if (!cursor_is_current_) CheckLmdb(mdb_cursor_renew(reader_.get(), cursor_.get()));
     cursor_is_current_ = true;
     return cursor_.get();
   }
 
   void Write(MDB_val key, MDB_val value, unsigned flags) {
-    Check(mdb_cursor_put(write_cursor_, &key, &value, flags));
+    CheckLmdb(mdb_cursor_put(write_cursor_, &key, &value, flags));
   }
 
   LmdbStore& store_;

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void Check(const rocksdb::Status& status) {
+void CheckRocks(const rocksdb::Status& status) {
   if (!status.ok()) [[unlikely]]
     Fail(status.ToString());
 }
@@ -25,7 +25,7 @@ void Check(const rocksdb::Status& status) {
 std::optional<std::string_view> ValueOf(const rocksdb::Status& status,
                                         const rocksdb::Slice& value) {
   if (status.IsNotFound()) return std::nullopt;
-  Check(status);
+  CheckRocks(status);
   return value.ToStringView();
 }
 
@@ -53,14 +53,14 @@ class RocksDbStore {
   RocksDbStore(const fs::path& directory, const StoreOptions& options) : directory_(directory) {
     write_options_.sync = !options.deferred;
     rocksdb::DB* db;
-    Check(rocksdb::DB::Open(TunedOptions(), directory, &db));
+    CheckRocks(rocksdb::DB::Open(TunedOptions(), directory, &db));
     db_.reset(db);
   }
 
   // One sorted run is the best case for reads and for size.
   void Settle() { Compact(); }
 
-  void Compact() { Check(db_->CompactRange({}, nullptr, nullptr)); }
+  void Compact() { CheckRocks(db_->CompactRange({}, nullptr, nullptr)); }
 
  private:
   fs::path directory_;
@@ -114,7 +114,7 @@ class RocksDbStore::Session {
          kBackward ? rows.Prev() : rows.Next()) {
       visit(rows.key().ToStringView(), rows.value().ToStringView());
     }
-    Check(rows.status());
+    CheckRocks(rows.status());
   }
 
   uint64_t Count(std::string_view low, std::string_view high) {
@@ -139,24 +139,24 @@ class RocksDbStore::Session {
   void BeginWrite() { batch_.Clear(); }
 
   void Commit() {
-    if (!sorted_file_) return Check(db_.Write(store_.write_options_, &batch_));
+    if (!sorted_file_) return CheckRocks(db_.Write(store_.write_options_, &batch_));
     rocksdb::ExternalSstFileInfo file;
-    Check(std::exchange(sorted_file_, nullptr)->Finish(&file));
+    CheckRocks(std::exchange(sorted_file_, nullptr)->Finish(&file));
     rocksdb::IngestExternalFileOptions options;
     options.move_files = true;
-    Check(db_.IngestExternalFile({file.file_path}, options));
+    CheckRocks(db_.IngestExternalFile({file.file_path}, options));
   }
 
-  void Put(std::string_view key, std::string_view value) { Check(batch_.Put(key, value)); }
+  void Put(std::string_view key, std::string_view value) { CheckRocks(batch_.Put(key, value)); }
 
   // Sorted rows go straight into a table file, past the log and the memtable.
   void Append(std::string_view key, std::string_view value) {
     if (!sorted_file_) {
       sorted_file_ =
           std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(), db_.GetOptions());
-      Check(sorted_file_->Open(store_.directory_ / "appended"));
+      CheckRocks(sorted_file_->Open(store_.directory_ / "appended"));
     }
-    Check(sorted_file_->Put(key, value));
+    CheckRocks(sorted_file_->Put(key, value));
   }
 
   void AddId(std::string_view key, uint64_t id, bool) {
@@ -164,14 +164,14 @@ class RocksDbStore::Session {
     Put(pair_, {});
   }
 
-  void Erase(std::string_view key) { Check(batch_.Delete(key)); }
+  void Erase(std::string_view key) { CheckRocks(batch_.Delete(key)); }
 
   void EraseRange(std::string_view low, std::string_view high) {
-    Check(batch_.DeleteRange(low, high));
+    CheckRocks(batch_.DeleteRange(low, high));
   }
 
   void PutAndCommit(std::string_view key, std::string_view value) {
-    Check(db_.Put(store_.write_options_, key, value));
+    CheckRocks(db_.Put(store_.write_options_, key, value));
   }
 
  private:
@@ -186,7 +186,7 @@ class RocksDbStore::Session {
     rocksdb::Iterator& rows = Iterator();
     rows.Seek(from);
     while (rows.Valid() && visit(rows.key().ToStringView())) rows.Next();
-    Check(rows.status());
+    CheckRocks(rows.status());
   }
 
   RocksDbStore& store_;

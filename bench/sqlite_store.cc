@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void Check(int code) {
+void CheckSqlite(int code) {
   if (code != SQLITE_OK) [[unlikely]]
     Fail(sqlite3_errstr(code));
 }
@@ -31,8 +31,8 @@ class Statement {
   template <typename... Parameters>
   Statement& With(Parameters... parameters) {
     if (statement_ == nullptr) {
-      Check(sqlite3_prepare_v3(connection_, sql_, -1, SQLITE_PREPARE_PERSISTENT, &statement_,
-                               nullptr));
+      CheckSqlite(sqlite3_prepare_v3(connection_, sql_, -1, SQLITE_PREPARE_PERSISTENT, &statement_,
+                                     nullptr));
     }
     Reset();
     [[maybe_unused]] int position = 0;
@@ -63,11 +63,11 @@ class Statement {
 
  private:
   void Bind(int position, uint64_t number) {
-    Check(sqlite3_bind_int64(statement_, position, number));
+    CheckSqlite(sqlite3_bind_int64(statement_, position, number));
   }
 
   void Bind(int position, std::string_view bytes) {
-    Check(sqlite3_bind_blob(statement_, position, bytes.data(), bytes.size(), SQLITE_STATIC));
+    CheckSqlite(sqlite3_bind_blob(statement_, position, bytes.data(), bytes.size(), SQLITE_STATIC));
   }
 
   void Bind(int position, Key key) {
@@ -89,8 +89,8 @@ class Connection {
         sqlite3_open_v2(file.c_str(), &handle,
                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     handle_.reset(handle);
-    Check(code);
-    Check(sqlite3_busy_timeout(handle, 60'000));
+    CheckSqlite(code);
+    CheckSqlite(sqlite3_busy_timeout(handle, 60'000));
     Execute(
         "PRAGMA journal_mode = WAL; PRAGMA mmap_size = 2147418112; PRAGMA cache_size = -1048576;"
         "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY");
@@ -98,7 +98,7 @@ class Connection {
   }
 
   void Execute(const char* sql) {
-    Check(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr));
+    CheckSqlite(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr));
   }
 
   Statement Prepare(const char* sql) { return {handle_.get(), sql}; }

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Number = Value<uint32_t>;
+using RowNumber = Value<uint32_t>;
 
 struct IntegerColumn {
   using Codec = Key<uint64_t>;
@@ -65,7 +65,7 @@ class Workloads {
  private:
   using Codec = typename Columns::Codec;
 
-  static constexpr Table<Codec, Number> kTable{kTableName};
+  static constexpr Table<Codec, RowNumber> kTable{kTableName};
 
   // The same rows as plain values and as bytes.
   struct Rows {
@@ -73,7 +73,7 @@ class Workloads {
       for (size_t i = 0; i < entries.size(); ++i) {
         const uint32_t row = entries[i].row;
         keys.Add({Codec::Encode(plain_keys.emplace_back(Columns::Plain(entries[i].key))), row});
-        values.Add({Number::Encode(row), row});
+        values.Add({RowNumber::Encode(row), row});
         digest.Add(kTyped ? row : TouchEncoded(values[i].key));
       }
     }
