@@ -10,10 +10,14 @@ namespace {
 class CompactTest : public SpaceTest {
  protected:
   // Scaled down, the steps are too, so that every kind of sweep is cut short and resumed.
-  CompactTest() { options_.memory_budget = Scaled(1 << 20, options_.memory_budget); }
+  void ReopenWithShortSteps() {
+    Close();
+    options_.memory_budget = Scaled(512 << 10, options_.memory_budget);
+  }
 
   // Both a backup and the compacted file hold the same content, as tightly as a bulk load does.
   void ExpectCompacts() {
+    ReopenWithShortSteps();
     const uint64_t digest = Digest(BeginRead());
     const uint64_t fresh = BulkLoadedBytes(BeginRead());
     const std::filesystem::path copy = directory_ / "copy.ortet";
@@ -137,7 +141,7 @@ TEST_F(CompactTest, RepacksTheCatalogAndMovesEveryTable) {
 }
 
 TEST_F(CompactTest, LeavesACompactFileAlone) {
-  LoadEven("rows", 200'000, 30);
+  LoadEven("rows", 60'000, 100);
   Must(db().Compact());
   const uint64_t before = BytesWritten();
   Must(db().Compact());
@@ -152,7 +156,8 @@ TEST_F(CompactTest, AnEmptiedDatabaseBecomesAsSmallAsANewOne) {
 }
 
 TEST_F(CompactTest, ALongReaderKeepsItsSnapshotAndTheFileHardlyGrows) {
-  LoadEven("rows", 200'000, 100);
+  LoadEven("rows", 20'000, 500);
+  ReopenWithShortSteps();
   const uint64_t before = FileBytes();
   ReadTxn reader = BeginRead();
   const uint64_t digest = Digest(reader);

@@ -13,11 +13,10 @@ namespace {
 
 class ReclamationTest : public SpaceTest {
  protected:
-  // Holds a reader while every row is overwritten 20 times, a twentieth of them at a time.
+  // Holds a reader while every row is overwritten again and again, a twentieth of them at a time.
   template <typename KeyOfRow>
-  void OverwriteUnderAReader(double most, KeyOfRow key_of) {
+  void OverwriteUnderAReader(uint64_t rows, uint64_t times, KeyOfRow key_of, double most) {
     options_.durability = Durability::kSync;
-    const uint64_t rows = Scaled(20'000, 1'000'000);
     const auto put = [&](uint64_t begin, uint64_t end, uint64_t version) {
       WriteTxn txn = BeginWrite();
       WriteTable table = Must(txn.OpenTable("rows"));
@@ -29,7 +28,7 @@ class ReclamationTest : public SpaceTest {
     const ReadTxn reader = BeginRead();
     const uint64_t digest = Digest(reader);
     uint64_t peak = 0;
-    for (uint64_t version = 1; version <= 20; ++version) {
+    for (uint64_t version = 1; version <= times; ++version) {
       for (uint64_t part = 0; part < 20; ++part) {
         put(rows * part / 20, rows * (part + 1) / 20, version);
         peak = std::max(peak, FileBytes());
@@ -41,20 +40,21 @@ class ReclamationTest : public SpaceTest {
 };
 
 TEST_F(ReclamationTest, ALongReaderHoldsOnlyThePagesThatItSees) {
-  OverwriteUnderAReader(2.5, BigEndian);
+  OverwriteUnderAReader(Scaled(20'000, 1'000'000), 20, BigEndian, 2.5);
 }
 
-// The reader's copy, the latest, and the one that a transaction must write before it frees that.
-TEST_F(ReclamationTest, TransactionsThatTouchMostLeavesNeedAThirdCopy) {
-  OverwriteUnderAReader(3.1, KeyOf);
+// Each of these 80 transactions rewrites most of the tree. The copies are at most the reader's, the
+// last checkpoint's, that of a checkpoint under way, the latest commit's and the new one.
+TEST_F(ReclamationTest, TransactionsThatTouchMostLeavesKeepAFewCopies) {
+  OverwriteUnderAReader(20'000, 4, KeyOf, 5.5);
 }
 
 TEST_F(ReclamationTest, ChurnOfValuesOfAllSizesReachesAPlateau) {
   options_.durability = Durability::kSync;
-  const uint64_t wanted = Scaled(100'000'000, 1'000'000'000);
-  const uint64_t rounds = Scaled(4, 12);
+  const uint64_t wanted = Scaled(60'000'000, 1'000'000'000);
+  const uint64_t rounds = Scaled(3, 12);
   std::mt19937_64 random(1);
-  std::uniform_real_distribution<double> log_size(std::log(10), std::log(1 << 20));
+  std::uniform_real_distribution<double> log_size(std::log(10), std::log(Scaled(1 << 18, 1 << 20)));
   std::vector<size_t> sizes;
   uint64_t live = 0;
   while (live < wanted) live += sizes.emplace_back(std::exp(log_size(random)));

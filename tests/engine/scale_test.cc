@@ -63,9 +63,17 @@ class ScaleTest : public SpaceTest {
 };
 
 TEST_F(ScaleTest, ATransactionOfSixteenBudgetsAndItsUpkeepTakeTwo) {
-  const uint64_t rows = large() / 1024;
-  db();
-  ExpectWithinTwoBudgets("load / two budgets", [&] { LoadEven("rows", rows, 1016); });
+  constexpr size_t kRowSize = 512;
+  const uint64_t rows = large() / kRowSize;
+  ExpectWithinTwoBudgets("load / two budgets", [&] {
+    WriteTxn txn = BeginWrite();
+    WriteTable table = Must(txn.OpenTable("rows"));
+    // Ascending runs side by side, so that spilled pages are changed again.
+    for (uint64_t i = 0; i < rows; ++i) {
+      Must(table.Put(BigEndian(i % 64 << 32 | i), ValueOf(i, kRowSize - 8)));
+    }
+    Must(txn.Commit());
+  });
   EXPECT_EQ(Must(Must(BeginRead().OpenTable("rows")).Count()), rows);
   ExpectWithinTwoBudgets("backup / two budgets", [&] { Must(db().Backup(directory_ / "copy")); });
   ExpectWithinTwoBudgets("compact / two budgets", [&] { Must(db().Compact()); });

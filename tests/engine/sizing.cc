@@ -80,7 +80,7 @@ uint64_t BulkLoadedBytes(const ReadTxn& txn) {
 
 void ExpectRatio(std::string_view what, uint64_t bytes, uint64_t baseline, double most) {
   const double ratio = static_cast<double>(bytes) / static_cast<double>(baseline);
-  std::cout << what << ": " << bytes << " / " << baseline << " = " << ratio << '\n';
+  std::cout << what << ": " << bytes << " / " << baseline << " = " << ratio << '\n' << std::flush;
   EXPECT_LE(ratio, most) << what;
 }
 
