@@ -6,6 +6,7 @@ test_build_options = ['optimization=1']
 subdir('codec')
 subdir('btree')
 subdir('engine')
+subdir('format')
 subdir('inspect')
 subdir('pager')
 subdir('c_api')
