@@ -10,6 +10,7 @@ project(
     'cpp_std=c++20',
     'default_library=both',
     'warning_level=2',
+    'unity_size=100',  # Where unity is on, a whole target.
   ],
 )
 

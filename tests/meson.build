@@ -1,7 +1,7 @@
 gtest = [dependency('gtest_main'), dependency('gmock')]
 
-# Test bodies are not hot, and compile in half the time at this level.
-test_build_options = ['optimization=1']
+# Test bodies are not hot, and compile several times faster like this.
+test_build_options = ['optimization=1', 'unity=on']
 
 subdir('codec')
 subdir('btree')

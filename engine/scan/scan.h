@@ -35,7 +35,10 @@ class PooledScan : public CursorState {
  public:
   void Recycle() final { Pool<Scan>::Give(static_cast<Scan*>(this)); }
 
- protected:
+ private:
+  friend Scan;
+
+  PooledScan() = default;
   ~PooledScan() = default;
 };
 

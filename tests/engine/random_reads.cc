@@ -64,7 +64,7 @@ uint64_t CountKeysIn(const ModelObject& object, const KeyRange& range) {
 }
 
 template <typename Cursor, typename Read, typename Seek>
-AnyCursor Adapt(Cursor opened, bool by_key, Read read, Seek seek) {
+AnyCursor Adapt(Cursor opened, bool by_key, const Read& read, const Seek& seek) {
   const auto cursor = std::make_shared<Cursor>(std::move(opened));
   const auto next = [=]() -> std::optional<Entry> {
     if (cursor->Next()) return read(*cursor);

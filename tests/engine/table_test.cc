@@ -124,6 +124,7 @@ TEST_F(TableTest, ViewsMayBePassedToABatchThatOverwritesThem) {
   std::vector<std::string> keys;
   keys.reserve(3000);
   std::vector<Row> rows;
+  rows.reserve(3000);
   for (uint64_t i = 0; i < 3000; ++i) {
     rows.push_back({keys.emplace_back(BigEndian(i)), *Must(table_.Get(BigEndian(2999 - i)))});
   }
