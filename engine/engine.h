@@ -17,7 +17,8 @@ class Engine {
   Engine(std::shared_ptr<pager::Pager> pager, Durability durability)
       : pager_(std::move(pager)),
         durability_(durability == Durability::kSync ? pager::Durability::kSync
-                                                    : pager::Durability::kDeferred) {}
+                                                    : pager::Durability::kDeferred),
+        writes_(*this, durability) {}
 
   // Throws FailedPrecondition if the Database has been moved from.
   static Engine& Of(const Database& database);
@@ -32,7 +33,7 @@ class Engine {
  private:
   std::shared_ptr<pager::Pager> pager_;
   pager::Durability durability_;
-  WriteQueue writes_{*this};
+  WriteQueue writes_;
 };
 
 // Database::Open, with the I/O seam in reach.

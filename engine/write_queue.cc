@@ -1,6 +1,6 @@
 #include "engine/write_queue.h"
 
-#include <condition_variable>
+#include <algorithm>
 #include <exception>
 #include <optional>
 #include <utility>
@@ -15,6 +15,8 @@ using Clock = std::chrono::steady_clock;
 
 // Bounds how long the first caller waits for later ones.
 constexpr size_t kMaxBatch = 1024;
+constexpr std::chrono::microseconds kLongestWait{40};
+constexpr size_t kBatchesAfterVainWait = 8;
 
 struct Outcome {
   absl::Status status;
@@ -103,6 +105,7 @@ absl::Status WriteQueue::Write(const Database::WriteCallback& callback) {
 bool WriteQueue::AwaitLead(std::unique_lock<std::mutex>& lock, BlockingRequest& request) {
   using Stage = BlockingRequest::Stage;
   waiting_.push_back(&request);
+  arrived_.notify_one();
   const auto is_called = [&] { return request.stage != Stage::kWaiting; };
   const auto timeout = engine_.pager().write_timeout();
   // Once it is in a batch, it has had its turn.
@@ -136,7 +139,12 @@ std::future<absl::Status> WriteQueue::WriteAsync(std::shared_ptr<Engine> owner,
 
 void WriteQueue::Lead(Request& leader) {
   Batch batch = {&leader};
-  const absl::Status status = Guard([&] { RunBatch(batch); });
+  absl::Status status;
+  try {
+    status = Guard([&] { RunBatch(batch); });
+  } catch (const std::exception& error) {
+    status = absl::InternalError(error.what());
+  }
   for (Request* request : batch) {
     // Each gets a status of its own, since copies of one would share memory across threads.
     if (request->outcome.ok()) request->outcome.status = {status.code(), status.message()};
@@ -156,7 +164,11 @@ void WriteQueue::RunBatch(Batch& batch) {
 }
 
 bool WriteQueue::Extend(Batch& batch) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (batch.size() < expected_ &&
+      !arrived_.wait_for(lock, kLongestWait, [&] { return !waiting_.empty(); })) {
+    batches_without_waiting_ = kBatchesAfterVainWait;
+  }
   if (waiting_.empty() || batch.size() == kMaxBatch) return false;
   batch.push_back(waiting_.front());
   waiting_.pop_front();
@@ -185,6 +197,10 @@ void WriteQueue::Finish(Batch& batch) {
   std::vector<std::unique_ptr<AsyncRequest>> async;
   {
     const std::scoped_lock lock(mutex_);
+    if (batches_without_waiting_ != 0) --batches_without_waiting_;
+    expected_ = flushes_ && batches_without_waiting_ == 0
+                    ? waiting_.size() + std::ranges::count(batch, true, &Request::blocking)
+                    : 0;
     PassLead(batch);
     for (Request* request : batch) {
       if (request->blocking) {

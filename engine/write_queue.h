@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <deque>
 #include <future>
 #include <memory>
@@ -17,7 +18,8 @@ class Engine;
 // are waiting in one transaction, and then passes the lead on.
 class WriteQueue {
  public:
-  explicit WriteQueue(const Engine& engine) : engine_(engine) {}
+  WriteQueue(const Engine& engine, Durability durability)
+      : engine_(engine), flushes_(durability == Durability::kSync) {}
 
   // Throws what the callback does.
   absl::Status Write(const Database::WriteCallback& callback);
@@ -38,9 +40,15 @@ class WriteQueue {
   void Finish(Batch& batch);
 
   const Engine& engine_;
+  const bool flushes_;
   std::mutex mutex_;
   std::deque<Request*> waiting_;
   bool has_leader_ = false;
+
+  // Callers that have just been answered tend to come straight back, and are worth a short wait.
+  std::condition_variable arrived_;
+  size_t expected_ = 0;
+  size_t batches_without_waiting_ = 0;  // Counts down after a wait in vain.
 };
 
 }  // namespace ortet::internal

@@ -6,6 +6,7 @@
 #include <new>
 #include <ranges>
 
+#include "absl/cleanup/cleanup.h"
 #include "pager/process.h"
 
 namespace ortet::pager {
@@ -47,14 +48,16 @@ Page* MapChunk() {
 Arena::~Arena() {
   // The first chunk, which is the warmest, is given back last and so taken first.
   for (Page* chunk : std::views::reverse(chunks_)) {
-    if (chunk != nullptr && !KeepIdleChunk(chunk)) munmap(chunk, kChunkBytes);
+    if (!KeepIdleChunk(chunk)) munmap(chunk, kChunkBytes);
   }
 }
 
 void Arena::AddChunk() {
-  chunks_.resize(slots_ / kPagesPerChunk + 1);
   Page* const idle = TakeIdleChunk();
-  chunks_.back() = idle != nullptr ? idle : MapChunk();
+  Page* const chunk = idle != nullptr ? idle : MapChunk();
+  absl::Cleanup unmap = [&] { munmap(chunk, kChunkBytes); };
+  chunks_.push_back(chunk);
+  std::move(unmap).Cancel();
 }
 
 }  // namespace ortet::pager

@@ -6,19 +6,29 @@
 
 namespace ortet::pager {
 
-Background::Background(FileSystem& file_system, ErrorHook on_error)
-    : file_system_(file_system), on_error_(std::move(on_error)) {}
+namespace {
+
+thread_local const void* entered_gate = nullptr;
+
+}  // namespace
+
+Background::Background(FileSystem& file_system, ErrorHook on_error) : file_system_(file_system) {
+  gate_->on_error = std::move(on_error);
+}
 
 bool Background::Schedule(std::chrono::milliseconds delay, std::function<void()> task) noexcept {
   try {
-    file_system_.Schedule(delay, [this, gate = gate_, task = std::move(task)] {
+    file_system_.Schedule(delay, [gate = gate_, task = std::move(task)] {
       std::unique_lock lock(gate->mutex);
       if (gate->stopped) return;
       ++gate->running;
       lock.unlock();
-      RunReporting(task);
+      entered_gate = gate.get();
+      gate->RunReporting(task);
+      entered_gate = nullptr;
       lock.lock();
-      if (--gate->running == 0) gate->idle.notify_all();
+      --gate->running;
+      gate->idle.notify_all();
     });
     return true;
   } catch (const std::exception&) {
@@ -26,7 +36,7 @@ bool Background::Schedule(std::chrono::milliseconds delay, std::function<void()>
   }
 }
 
-void Background::RunReporting(const std::function<void()>& task) const noexcept {
+void Background::Gate::RunReporting(const std::function<void()>& task) const noexcept {
   absl::Status status;
   try {
     task();
@@ -37,13 +47,13 @@ void Background::RunReporting(const std::function<void()>& task) const noexcept 
   } catch (const std::exception& error) {
     status = absl::InternalError(error.what());
   }
-  if (!status.ok() && on_error_) on_error_(status);
+  if (!status.ok() && on_error) on_error(status);
 }
 
 void Background::Stop() {
   std::unique_lock lock(gate_->mutex);
   gate_->stopped = true;
-  gate_->idle.wait(lock, [&] { return gate_->running == 0; });
+  gate_->idle.wait(lock, [&] { return gate_->running == (entered_gate == gate_.get() ? 1 : 0); });
 }
 
 }  // namespace ortet::pager

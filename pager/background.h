@@ -22,13 +22,16 @@ class Background {
   bool Schedule(std::chrono::milliseconds delay, std::function<void()> task) noexcept;
 
   // The same for a task that runs at once, on this thread.
-  void RunReporting(const std::function<void()>& task) const noexcept;
+  void RunReporting(const std::function<void()>& task) const noexcept { gate_->RunReporting(task); }
 
-  // Waits for the tasks that have started.
+  // Waits for the tasks that have started. The hook may call it, and destroy this object.
   void Stop();
 
  private:
   struct Gate {
+    void RunReporting(const std::function<void()>& task) const noexcept;
+
+    ErrorHook on_error;
     std::mutex mutex;
     std::condition_variable idle;
     int running = 0;
@@ -36,7 +39,6 @@ class Background {
   };
 
   FileSystem& file_system_;
-  const ErrorHook on_error_;
   const std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
 };
 

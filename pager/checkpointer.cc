@@ -22,7 +22,9 @@ void Checkpointer::Write(const CommitState& commit) {
   const bool is_first = PeekSlotId(storage_, 0) == TxnId{} || PeekSlotId(storage_, 1) == TxnId{};
   if (is_first && !path_.empty()) file_system_.FlushName(path_);
   storage_.Flush();
+  storage_.CheckMayWrite();
   WriteSlots(storage_, commit);
+  storage_.CheckMayWrite();
   settled_ = commit.id;
 }
 
@@ -33,6 +35,7 @@ CommitState Checkpointer::Settle() {
   const bool rewrite = !slots.agree() || storage_.poisoned();
   if (rewrite || settled_ != newest.id) FlushSlots(storage_);
   if (rewrite) WriteSlots(storage_, newest);
+  storage_.CheckMayWrite();
   settled_ = newest.id;
   return newest;
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "pager/file_lock.h"
 #include "pager/head.h"
 #include "pager/storage.h"
 

@@ -1,7 +1,6 @@
 #include "pager/draft.h"
 
 #include <algorithm>
-#include <array>
 
 #include "pager/checksum.h"
 #include "pager/error.h"
@@ -18,13 +17,19 @@ Draft::Draft(Plan plan, FreeSpace& space)
     : space_(space),
       base_(plan.base),
       placement_(plan.placement),
-      full_budget_(std::max(plan.memory_budget / kPageSize, kMinBudgetPages)) {
+      full_budget_(std::max(plan.memory_budget / kPageSize, kMinBudgetPages)),
+      extents_(plan.files.for_new_pages()) {
   static_assert(Arena::kPagesPerChunk == kPagesPerChunk);
   root_ = base_.root;
   id_ = plan.id;
   budget_pages_ = full_budget_;
   Attach(plan.files);
   space.Begin(plan.files, base_, id_, std::move(plan.pins), placement_);
+}
+
+std::string_view Draft::ReadExtent(const ExtentRef& ref) const {
+  if (extents_.Holds(ref.first)) extents_.Write();
+  return MappedPages::ReadExtent(ref);
 }
 
 Page* Draft::Writable(PageRef ref) {
@@ -73,6 +78,7 @@ PageRef Draft::Seal(PageRef ref) {
 }
 
 void Draft::WriteSealed() {
+  extents_.Write();
   files().for_new_pages().WritePages(sealed_);
   CoverNewPages();
   for (const Page* page : sealed_) reader_.MarkVerified(page->number, RefTo(*page).checksum);
@@ -81,15 +87,11 @@ void Draft::WriteSealed() {
 }
 
 ExtentRef Draft::AddExtent(std::string_view bytes) {
-  static constexpr std::array<char, kPageSize> kZeros{};
   ExtentRef ref{{}, ExtentChecksum(bytes), bytes.size(), id_};
   const PageRun run = space_.TakeRun(ref.pages());
   NoteMade({run.first, run.count});
   ref.first = PageNumber{run.first};
-  // A whole last page spares the kernel from reading the old one.
-  const std::array pieces = {bytes,
-                             std::string_view(kZeros.data(), BytesIn(run.count) - bytes.size())};
-  files().for_new_pages().Write(BytesIn(run.first), pieces);
+  extents_.Add(run, bytes);
   CoverNewPages();
   reader_.MarkVerified(ref.first, ref.checksum);
   return ref;
@@ -198,6 +200,7 @@ void Draft::Commit(const Root&, std::optional<std::string_view>, Durability) {
 
 CommitState Draft::Finish(const Root& root) {
   if (!savepoints_.empty()) Release(0);
+  extents_.Write();
   ReuseDiscards();
   for (const Freed& freed : freed_) space_.Free(freed.run, freed.birth);
   CommitState commit = base_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pager/arena.h"
+#include "pager/extent_buffer.h"
 #include "pager/mapped_pages.h"
 #include "pager/space/free_space.h"
 #include "pager/transaction.h"
@@ -25,6 +26,8 @@ class Draft : public MappedPages<Transaction> {
   };
 
   Draft(Plan plan, FreeSpace& space);
+
+  std::string_view ReadExtent(const ExtentRef& ref) const final;
 
   Page* Writable(PageRef ref) override;
   Page& Allocate(PageRef& ref) final;
@@ -87,6 +90,7 @@ class Draft : public MappedPages<Transaction> {
   Arena arena_;
   std::vector<Era> slot_eras_;
   std::vector<const Page*> sealed_;
+  mutable ExtentBuffer extents_;
   std::vector<Freed> freed_;  // Of the base's pages.
   std::vector<uint32_t> discarded_slots_;
   std::vector<PageRun> discarded_runs_;

@@ -32,10 +32,12 @@ struct Header {
   }
 };
 
-Header HeaderFor(const CommitState& state) {
+std::string SlotPage(const CommitState& state) {
   Header header{.state = state};
   header.checksum = header.RightChecksum();
-  return header;
+  std::string page(BytesOf(header));
+  page.resize(kPageSize);
+  return page;
 }
 
 [[noreturn]] void ThrowUnreadable(const std::string& why) {
@@ -50,9 +52,14 @@ Header HeaderFor(const CommitState& state) {
 
 std::array<Header, 2> ReadHeaders(const File& file) {
   std::array<Header, 2> headers;
+  size_t unreadable = 0;
   for (size_t slot = 0; slot < headers.size(); ++slot) {
     headers[slot].magic = {};
-    file.Read(BytesIn(slot), {reinterpret_cast<char*>(&headers[slot]), sizeof(Header)});
+    try {
+      file.Read(BytesIn(slot), {reinterpret_cast<char*>(&headers[slot]), sizeof(Header)});
+    } catch (const Error&) {
+      if (++unreadable == headers.size()) throw;
+    }
   }
   return headers;
 }
@@ -127,22 +134,21 @@ uint32_t PeekSlotPageCount(const Storage& storage, int slot) {
 }
 
 void WriteSlots(Storage& storage, const CommitState& state) {
-  const Header header = HeaderFor(state);
+  // A whole page can be written over a bad sector, where a part would have to read it first.
+  const std::string page = SlotPage(state);
   const int newer = ReadSlots(storage.file()).newer();
   for (const int slot : {1 - newer, newer}) {
-    storage.Write(BytesIn(slot), BytesOf(header));
-    storage.FlushRange({BytesIn(slot), sizeof header});
+    storage.Write(BytesIn(slot), page);
+    storage.FlushRange({BytesIn(slot), kPageSize});
   }
 }
 
 void FlushSlots(Storage& storage) { storage.FlushRange({0, BytesIn(2)}); }
 
 std::string EmptyFile() {
-  std::string content(BytesIn(kFirstDataPage), '\0');
-  const Header header = HeaderFor({});
-  for (const int slot : {0, 1}) std::memcpy(&content[BytesIn(slot)], &header, sizeof header);
-  const std::string head = EncodeBothCopies(Head::AtCheckpoint({}));
-  content.replace(BytesIn(kHeadPage), head.size(), head);
+  std::string content =
+      absl::StrCat(SlotPage({}), SlotPage({}), EncodeBothCopies(Head::AtCheckpoint({})));
+  content.resize(BytesIn(kFirstDataPage));
   return content;
 }
 

@@ -155,7 +155,7 @@ std::optional<CommitState> FindNextCommit(Storage& storage, const CommitState& c
 
 LogContent ReadLog(const Storage& storage, const CommitState& checkpoint) {
   LogContent content;
-  LogState log = checkpoint.log;
+  LogState& log = content.state = checkpoint.log;
   if (!log.open()) return content;
   const std::string ring = ReadPastEnd(storage, log, log.capacity());
   std::string_view rest = ring;

@@ -34,6 +34,7 @@ std::optional<CommitState> FindNextCommit(Storage& storage, const CommitState& c
 struct LogContent {
   std::string payloads;  // Joined end to end.
   uint64_t records = 0;
+  LogState state;  // After the last.
 };
 
 // Every record after a checkpoint, up to a torn tail. Throws DataLoss if a bad record had been

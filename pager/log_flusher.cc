@@ -15,14 +15,14 @@ uint64_t LogFlusher::DurableEnd(const Head& head) {
 void LogFlusher::Flush(Head& head) {
   const LogState& log = head.state.log;
   if (log.open()) FlushLog(storage_, log, DurableEnd(head));
-  storage_.CheckNotPoisoned();
+  storage_.CheckMayWrite();
   head.log_durable = log.end;
   const std::scoped_lock lock(mutex_);
   if (flushed_.salt != log.salt || flushed_.end < log.end) flushed_ = log;
 }
 
 void LogFlusher::FlushLatest() {
-  storage_.CheckNotPoisoned();
+  storage_.CheckMayWrite();
   Head head = ReadHead(storage_);
   Flush(head);
 }

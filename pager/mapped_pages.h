@@ -44,7 +44,9 @@ class MappedPages : public Base {
  public:
   const PageFiles& files() const { return reader_.files(); }
 
-  std::string_view ReadExtent(const ExtentRef& ref) const final { return reader_.ReadExtent(ref); }
+  std::string_view ReadExtent(const ExtentRef& ref) const override {
+    return reader_.ReadExtent(ref);
+  }
   void ReadAhead(std::span<const PageNumber> pages) const final { reader_.ReadAhead(pages); }
 
  protected:

@@ -9,6 +9,8 @@ pager_lib = static_library(
     'checksum.cc',
     'draft.cc',
     'error.cc',
+    'extent_buffer.cc',
+    'file_lock.cc',
     'file_system.cc',
     'handle.cc',
     'head.cc',

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <boost/interprocess/mapped_region.hpp>
-#include <climits>
 #include <deque>
 
 #include "absl/strings/str_cat.h"
@@ -21,6 +20,11 @@ namespace ortet::pager {
 namespace {
 
 namespace ipc = boost::interprocess;
+
+// The kernel caches what one call writes as one unit, and walks all of it whenever a page in it is
+// later written or flushed.
+constexpr ssize_t kWriteUnit = 64 << 10;
+constexpr uint64_t kWriteBackUnit = 2 << 20;
 
 struct Facts {
   FileId id;
@@ -67,13 +71,15 @@ class MappableFile : public File {
   }
 
   void Write(uint64_t offset, std::span<const std::string_view> pieces) override {
-    std::array<iovec, IOV_MAX> vectors;
     size_t written = 0;  // Of the first piece.
     while (!pieces.empty()) {
-      const size_t count = std::min(pieces.size(), vectors.size());
-      for (size_t i = 0; i < count; ++i) {
-        const std::string_view piece = pieces[i].substr(i == 0 ? written : 0);
-        vectors[i] = {const_cast<char*>(piece.data()), piece.size()};
+      std::array<iovec, kWriteUnit / kPageSize> vectors;
+      size_t count = 0;
+      for (size_t room = kWriteUnit - offset % kWriteUnit;
+           room != 0 && count < std::min(pieces.size(), vectors.size()); ++count) {
+        const std::string_view piece = pieces[count].substr(count == 0 ? written : 0, room);
+        vectors[count] = {const_cast<char*>(piece.data()), piece.size()};
+        room -= piece.size();
       }
       const ssize_t size =
           TEMP_FAILURE_RETRY(pwritev(data_.number(), vectors.data(), count, offset));
@@ -83,11 +89,13 @@ class MappableFile : public File {
       for (; !pieces.empty() && written >= pieces.front().size(); pieces = pieces.subspan(1)) {
         written -= pieces.front().size();
       }
+      if (size == kWriteUnit && offset % kWriteBackUnit == 0) StartWriteBack(offset);
     }
   }
 
   void Truncate(uint64_t size) override {
     if (TEMP_FAILURE_RETRY(ftruncate(data_.number(), size)) != 0) ThrowErrno("resize", name_);
+    written_back_ = size;
   }
 
   const char* Map(uint64_t size) override {
@@ -118,6 +126,15 @@ class MappableFile : public File {
   std::atomic<char*> largest_ = nullptr;
 
  private:
+  // Keeps the disk busy while a large commit is still being written. Only new ground is worth it: a
+  // transaction that spills writes the same places again and again.
+  void StartWriteBack(uint64_t end) {
+    if (end <= written_back_) return;
+    written_back_ = end;
+    sync_file_range(data_.number(), end - kWriteBackUnit, kWriteBackUnit, SYNC_FILE_RANGE_WRITE);
+  }
+
+  std::atomic<uint64_t> written_back_ = 0;
   FileId id_;
   std::mutex regions_mutex_;
   std::deque<ipc::mapped_region> regions_;
@@ -150,6 +167,7 @@ class DiskFile final : public MappableFile {
   }
 
   void FlushRange(ByteRange range) override {
+    // This flushes only because the mapping, though read-only, is of a writable descriptor.
     static const uint64_t system_page = ipc::mapped_region::get_page_size();
     const uint64_t start = range.offset - range.offset % system_page;
     if (msync(largest_ + start, range.end() - start, MS_SYNC) != 0) ThrowErrno("flush", name_);

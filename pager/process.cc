@@ -33,6 +33,7 @@ class Process {
     for (Descriptor* descriptor : descriptors) {
       if (descriptor->valid()) close(std::exchange(descriptor->number_, -1));
     }
+    descriptors.clear();  // Some lie on the stacks of threads that are gone.
     ++ForkWatch::forks_;
     mutex.unlock();
   }

@@ -5,6 +5,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "pager/error.h"
 #include "pager/headers.h"
+#include "pager/log.h"
 #include "pager/process.h"
 #include "pager/recovery.h"
 
@@ -48,8 +49,7 @@ Snapshot Readers::Begin() {
 
 Snapshot Readers::BeginSlowly() {
   const std::scoped_lock lock(mutex_);
-  if (!vouching_) vouching_ = TryVouch(storage_);
-  View& view = vouching_ ? LatestView() : PrivateView();
+  View& view = ChooseView();
   std::atomic<uint64_t>& counter = view.CounterOfThisThread();
   ++counter;
   Snapshot snapshot(view, counter);
@@ -69,22 +69,31 @@ View& Readers::LatestView() {
   return *view;
 }
 
-View& Readers::PrivateView() {
+View& Readers::ChooseView() {
   for (;;) {
-    const CommitState checkpoint = ReadSlots(storage_.file()).newest();
-    if (private_ != nullptr && private_->pinned_ == checkpoint.id) return *private_;
-    PinLocked(checkpoint.id);
-    absl::Cleanup unpin = [&] { UnpinLocked(checkpoint.id); };
-    std::optional<PrivateCommit> replayed =
-        ReplayPrivately(storage_, checkpoint, replay_, options_.memory_budget);
-    if (!replayed) continue;
-    const PageFiles files{&storage_, replayed->state.page_count, replayed->overlay.get(),
-                          checkpoint.page_count};
-    private_ = &NewView(replayed->state, checkpoint.id, files);
-    private_->overlay_ = std::move(replayed->overlay);
-    std::move(unpin).Cancel();
-    return *private_;
+    if (!vouching_) vouching_ = TryVouch(storage_);
+    if (vouching_) return LatestView();
+    if (UpdatePrivateView()) return *private_;
   }
+}
+
+bool Readers::UpdatePrivateView() {
+  const CommitState checkpoint = ReadSlots(storage_.file()).newest();
+  if (private_ != nullptr && private_->pinned_ == checkpoint.id &&
+      !FindNextCommit(storage_, private_->state())) {
+    return true;
+  }
+  PinLocked(checkpoint.id);
+  absl::Cleanup unpin = [&] { UnpinLocked(checkpoint.id); };
+  std::optional<PrivateCommit> replayed =
+      ReplayPrivately(storage_, checkpoint, replay_, options_.memory_budget);
+  if (!replayed) return false;
+  const PageFiles files{&storage_, replayed->state.page_count, replayed->overlay.get(),
+                        checkpoint.page_count};
+  private_ = &NewView(replayed->state, checkpoint.id, files);
+  private_->overlay_ = std::move(replayed->overlay);
+  std::move(unpin).Cancel();
+  return true;
 }
 
 View& Readers::NewView(const CommitState& state, TxnId pinned, const PageFiles& files) {
@@ -127,7 +136,7 @@ void Readers::RetireLater() {
 
 void Readers::PinLocked(TxnId id) {
   if (!pin_counts_.contains(id) && !storage_.file().TryLock(PinLock(id), LockMode::kShared)) {
-    throw Error(absl::StatusCode::kUnavailable, "another program has locked the whole file");
+    ThrowForeignLock();
   }
   ++pin_counts_[id];
 }

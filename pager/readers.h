@@ -78,7 +78,8 @@ class Readers {
   void UnpinLocked(TxnId id);
   Head PinLatestLocked();
   View& LatestView();
-  View& PrivateView();
+  View& ChooseView();
+  bool UpdatePrivateView();
   View& NewView(const CommitState& state, TxnId pinned, const PageFiles& files);
   void RetireIdleViews(TxnId keep);
   void RetireLater();

@@ -12,9 +12,7 @@
 namespace ortet::pager {
 namespace {
 
-bool HasVoucher(const Storage& storage) {
-  return storage.file().FindLock(locks::kVoucher).has_value();
-}
+bool HasVoucher(const Storage& storage) { return IsHeld(storage.file(), locks::kVoucher); }
 
 // Then the head says no more than the headers do, and there is nothing to recover.
 bool WasClosedCleanly(const Storage& storage, const Slots& slots) {
@@ -56,6 +54,8 @@ bool TryVouch(Storage& storage) {
 
 void VouchOrRecover(Storage& storage, const std::function<void()>& recover) {
   if (TryVouch(storage)) return;
+  const std::optional<ByteRange> other = storage.file().FindLock(locks::kRecovery);
+  if (other && other->size != locks::kRecovery.size) ThrowForeignLock();
   const FileLock lock(storage.file(), locks::kRecovery, LockMode::kExclusive);
   if (VouchIfMay(storage)) return;
   recover();
@@ -105,7 +105,9 @@ std::optional<PrivateCommit> ReplayPrivately(Storage& storage, const CommitState
   try {
     log = ReadLog(storage, checkpoint);
   } catch (const Error&) {
-    if (!has_moved()) throw;
+    // A record that was being appended can look damaged, but not twice.
+    if (has_moved() || HasVoucher(storage)) return std::nullopt;
+    log = ReadLog(storage, checkpoint);
   }
   if (has_moved()) return std::nullopt;
   if (log.records == 0) return PrivateCommit{checkpoint, nullptr};
@@ -121,7 +123,9 @@ std::optional<PrivateCommit> ReplayPrivately(Storage& storage, const CommitState
                Placement::kAdjacent,
                memory_budget},
               space);
-  return PrivateCommit{ReplayOn(draft, replay, log), std::move(overlay)};
+  CommitState state = ReplayOn(draft, replay, log);
+  state.log = log.state;
+  return PrivateCommit{state, std::move(overlay)};
 }
 
 }  // namespace ortet::pager

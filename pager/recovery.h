@@ -31,7 +31,7 @@ struct PrivateCommit {
 };
 
 // Replays the log into memory, on a checkpoint that the caller has just pinned. Returns nothing if
-// that checkpoint has stopped being the newest.
+// a writer has got in the way.
 std::optional<PrivateCommit> ReplayPrivately(Storage& storage, const CommitState& checkpoint,
                                              const Replay& replay, size_t memory_budget);
 

@@ -88,25 +88,22 @@ void Storage::FlushRange(ByteRange range) {
 
 void Storage::Poison() noexcept {
   try {
-    Write(kPoisonOffset, BytesOf(~uint64_t{0}));
+    return Write(kPoisonOffset, BytesOf((mark() + 1) | 1));
   } catch (...) {
     poisoned_here_ = true;
   }
+  try {
+    file_->TryLock(locks::kFailedFlush, LockMode::kShared);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): there is no other way to tell.
+  }
 }
 
-void Storage::CheckNotPoisoned() const {
-  if (!poisoned()) return;
+void Storage::CheckMayWrite() const {
+  if (may_write()) return;
   throw Error(absl::StatusCode::kFailedPrecondition,
               "a flush has failed, so nothing more is written until the database is opened again");
 }
 
-void Storage::ClearPoison() { Write(kPoisonOffset, BytesOf(uint64_t{0})); }
-
-void FileLock::Unlock(File& file, ByteRange range) noexcept {
-  try {
-    file.TryLock(range, LockMode::kUnlocked);
-  } catch (...) {  // NOLINT(bugprone-empty-catch): see the declaration.
-  }
-}
+void Storage::ClearPoison() { Write(kPoisonOffset, BytesOf(++accepted_mark_)); }
 
 }  // namespace ortet::pager

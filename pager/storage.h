@@ -50,13 +50,20 @@ class Storage {
     if (size < BytesIn(page_count)) file_->Truncate(BytesIn(page_count));
   }
 
-  // Success counts only if CheckNotPoisoned passes afterwards: another thread's flush may have
+  // Success counts only if CheckMayWrite passes afterwards: another thread's flush may have
   // taken the error. Only the holder of the checkpoint lock may call Flush.
   void Flush();
   void FlushRange(ByteRange range);
 
-  bool poisoned() const { return poisoned_here_ || PeekFixed(kPoisonOffset) != 0; }
-  void CheckNotPoisoned() const;
+  // A mark in the file goes up to an odd number when a flush fails, and to an even one after the
+  // recovery. A handle that has seen it move never writes again, since the kernel still owes the
+  // old error to its descriptors.
+  bool poisoned() const { return poisoned_here_ || mark() % 2 != 0; }
+  bool may_write() const { return !poisoned_here_ && mark() == accepted_mark_; }
+  void CheckMayWrite() const;
+  void Poison() noexcept;
+  // For a handle that is being opened. AcceptMark returns whether the mark is odd.
+  bool AcceptMark() { return (accepted_mark_ = mark()) % 2 != 0; }
   void ClearPoison();
 
   uint64_t flushes() const { return flushes_; }
@@ -69,7 +76,7 @@ class Storage {
     void operator()(void* memory) const { std::free(memory); }
   };
 
-  void Poison() noexcept;
+  uint64_t mark() const { return PeekFixed(kPoisonOffset); }
 
   const std::unique_ptr<File> file_;
   const Page* first_mapping_;
@@ -79,33 +86,10 @@ class Storage {
   std::vector<std::unique_ptr<void, Free>> verified_arrays_;
 
   std::mutex range_flush_mutex_;
+  uint64_t accepted_mark_ = 0;
   std::atomic<bool> poisoned_here_ = false;  // If the file would not take the mark.
   std::atomic<uint64_t> flushes_ = 0;
   std::atomic<uint64_t> bytes_written_ = 0;
-};
-
-// Holds a lock on the file, if it could be had, until the end of the scope.
-class FileLock {
- public:
-  FileLock(File& file, ByteRange range, LockMode mode) : file_(&file), range_(range) {
-    file.Lock(range, mode);
-  }
-  FileLock(File& file, ByteRange range, LockMode mode, std::try_to_lock_t)
-      : file_(file.TryLock(range, mode) ? &file : nullptr), range_(range) {}
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-  ~FileLock() {
-    if (file_ != nullptr) Unlock(*file_, range_);
-  }
-
-  explicit operator bool() const { return file_ != nullptr; }
-
-  // A lock that cannot be dropped stays until the file closes, which harms no data.
-  static void Unlock(File& file, ByteRange range) noexcept;
-
- private:
-  File* file_;
-  ByteRange range_;
 };
 
 }  // namespace ortet::pager

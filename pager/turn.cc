@@ -8,8 +8,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "pager/error.h"
+#include "pager/file_lock.h"
 #include "pager/format.h"
-#include "pager/storage.h"
 
 namespace ortet::pager {
 namespace {
@@ -19,6 +19,9 @@ using Deadline = std::optional<Clock::time_point>;
 
 // A thread that has just handed its transaction to another still looks like the holder.
 constexpr std::chrono::milliseconds kHandOverGrace{500};
+
+// For this long a handle may take a free turn without looking who waits, which saves a system call.
+constexpr std::chrono::microseconds kStreak{500};
 
 // The kernel's wait has no timeout, so this polls.
 template <typename Condition>
@@ -126,7 +129,12 @@ TurnQueue::Turn::Turn(TurnQueue& queue, Timeout timeout)
   queue.CheckNotHolder(timeout);
   queue.line_->Enter(deadline);
   absl::Cleanup leave = [&] { queue.line_->Leave(); };
-  LockOutOtherHandles(queue.file_, deadline);
+  const Clock::time_point now = Clock::now();
+  if (now > queue.last_in_line_ + kStreak ||
+      !queue.file_.TryLock(locks::kWriter, LockMode::kExclusive)) {
+    queue.last_in_line_ = now;
+    LockOutOtherHandles(queue.file_, deadline);
+  }
   std::move(leave).Cancel();
   NoteUse();
 }

@@ -48,6 +48,7 @@ class TurnQueue {
   File& file_;
   const ForkWatch fork_;
   std::shared_ptr<Line> line_;  // Shared by the process's handles on this file.
+  std::chrono::steady_clock::time_point last_in_line_;
 };
 
 }  // namespace ortet::pager

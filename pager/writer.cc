@@ -23,24 +23,27 @@ Writer::Writer(Storage& storage, Readers& readers, Background& background, FileS
 
 void Writer::Open(const Replay& replay) {
   VouchOrRecover(storage_, [&] { RecoverWithLocks(replay, false); });
-  if (storage_.poisoned()) RecoverWithLocks(replay, true);
+  if (IsHeld(storage_.file(), locks::kFailedFlush)) storage_.Poison();
+  if (storage_.AcceptMark()) RecoverWithLocks(replay, true);
   storage_.file().Lock(locks::kWritableHandle, LockMode::kShared);
 }
 
 void Writer::RecoverWithLocks(const Replay& replay, bool head_in_use) {
   const TurnQueue::Turn turn(turns_, options_.write_timeout);
   const Checkpointer::Lock lock(checkpointer_);
-  if (head_in_use && !storage_.poisoned()) return;
+  if (!storage_.AcceptMark() && head_in_use) return;
   Recover(storage_, checkpointer_, replay, options_.memory_budget, head_in_use);
 }
 
 void Writer::Close() {
   File& file = storage_.file();
-  if (!has_name_ || storage_.poisoned() || !file.SizeIfInPlace()) return;
+  // The lock that stood in for the mark is about to go.
+  if (storage_.poisoned() && !storage_.AcceptMark()) storage_.Poison();
+  if (!has_name_ || storage_.poisoned() || !storage_.may_write()) return;
   // Of two handles that close at once, at least one finds itself the last.
   FileLock::Unlock(file, locks::kWritableHandle);
   if (commits_ != 0) flusher_.FlushLatest();
-  if (file.FindLock(locks::kWritableHandle) || turns_.taken()) return;
+  if (file.FindLock(locks::kWritableHandle) || turns_.taken() || !file.SizeIfInPlace()) return;
 
   std::optional<TurnQueue::Turn> turn;
   try {
@@ -62,7 +65,7 @@ void Writer::Close() {
 }
 
 Head Writer::CatchUp() {
-  storage_.CheckNotPoisoned();
+  storage_.CheckMayWrite();
   outcome_unknown_ = false;
   Head head = ReadHead(storage_);
   if (!checkpointer_.AgreesWith(head)) AdoptSlots(head);
@@ -83,9 +86,8 @@ void Writer::AdoptSlots(Head& head) {
   } else if (!lock.emplace(checkpointer_, std::try_to_lock)) {
     return;
   }
-  storage_.CheckNotPoisoned();
+  storage_.CheckMayWrite();
   const CommitState checkpoint = checkpointer_.Settle();
-  storage_.CheckNotPoisoned();
   if (checkpoint.id > head.state.id) {
     head = Head::AtCheckpoint(checkpoint);
     Publish(storage_, head);
@@ -115,7 +117,7 @@ void Writer::Commit(const Head& base, Draft& draft, const Root& root,
     if (durability == Durability::kSync) flusher_.FlushLatest();
     return Abort(base);
   }
-  storage_.CheckNotPoisoned();
+  storage_.CheckMayWrite();
 
   const LogState& log = base.state.log;
   const uint64_t used_pages = space_.used_pages();
@@ -165,10 +167,9 @@ Head Writer::CommitToLog(const Head& base, const CommitState& commit, std::strin
 
 Head Writer::CommitByCheckpoint(const CommitState& commit) {
   const Checkpointer::Lock lock(checkpointer_);
-  storage_.CheckNotPoisoned();
+  storage_.CheckMayWrite();
   outcome_unknown_ = true;
   checkpointer_.Write(commit);
-  storage_.CheckNotPoisoned();
   const Head head = Head::AtCheckpoint(commit);
   Publish(storage_, head);
   return head;
@@ -239,7 +240,7 @@ void Writer::Tidy(Head& head) {
 void Writer::Abort(const Head& base) noexcept {
   if (outcome_unknown_ || space_.page_count() <= base.state.page_count) return;
   try {
-    if (!storage_.poisoned()) checkpointer_.TrimFile(base, storage_.file().Size(), 0);
+    if (storage_.may_write()) checkpointer_.TrimFile(base, storage_.file().Size(), 0);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a later commit trims it.
   }
 }
@@ -255,7 +256,7 @@ void Writer::CheckpointSoon() {
 
 void Writer::CheckpointLatest() {
   const Checkpointer::Lock lock(checkpointer_, std::try_to_lock);
-  if (!lock || storage_.poisoned()) return;
+  if (!lock || !storage_.may_write()) return;
   const Head head = readers_.PinLatest();
   const absl::Cleanup unpin = [&] { readers_.Unpin(head.state.id); };
   // Until a writer has taken note of the last checkpoint, another would hide it from writers while

@@ -23,6 +23,16 @@ constexpr size_t kListPagesOnDemand = 16;
 constexpr size_t kLargeTransactionPages = 256;
 constexpr uint32_t kGapPages = 8;
 
+constexpr size_t kSmallCommitPages = 12;
+
+// A large commit uses up every spare page before it looks further; a small one wants a choice.
+bool IsShort(const std::vector<PageRun>& spare, size_t expected) {
+  if (expected > kSmallCommitPages || spare.size() >= expected) return spare.empty();
+  size_t pages = 0;
+  for (const PageRun run : spare) pages += run.count;
+  return pages < expected;
+}
+
 }  // namespace
 
 struct FreeSpace::RootPage {
@@ -64,6 +74,7 @@ void FreeSpace::Begin(const PageFiles& files, const CommitState& base, TxnId id,
     saved_as_ = base.id;
   }
   page_count_ = base.page_count;
+  if (taken_ != 0) taken_last_time_ = std::exchange(taken_, 0);
   pins_ = std::move(pins);
   lowest_ = placement == Placement::kLowest;
   grow_only_ = files.overlay != nullptr;
@@ -148,8 +159,8 @@ void FreeSpace::Refill(size_t expected) {
   }
   const bool exact = lowest_ || expected >= kRefillPages;
   map_.Take(start.value(), exact ? std::clamp<size_t>(expected, 1, Bitmap::kBits) : kRefillPages,
-            saving_ ? kMaxSpareRuns : SIZE_MAX, spare_);
-  std::ranges::reverse(spare_);
+            saving_ ? kMaxSpareRuns - kSmallCommitPages : SIZE_MAX, spare_);
+  std::ranges::sort(spare_, std::greater(), &PageRun::first);
   if (spare_.front().end() > page_count_ || spare_.back().first < kFirstDataPage) {
     ThrowDamage(root_.page, "it leads to free pages outside the file's data");
   }
@@ -164,20 +175,43 @@ PageRun FreeSpace::Grow(uint64_t count) {
   return run;
 }
 
-PageNumber FreeSpace::TakePageSlowly(size_t expected) {
+void FreeSpace::Restock(size_t expected) {
   std::optional<Change> change;
   if (!saving_) change.emplace(*this);
   ReclaimFirst();
-  if (grow_only_) return PageNumber{Grow(1).first};
-  if (spare_.empty() && map_.free_pages() < expected)
-    ReclaimMore(kListPagesOnDemand + expected / 64);
-  if (spare_.empty()) Refill(expected);
-  if (!spare_.empty()) return TakePage(expected);
-  if (expected >= kLargeTransactionPages && !lowest_ && !saving_ &&
+  if (grow_only_ || !IsShort(spare_, expected)) return;
+  if (map_.free_pages() < expected) ReclaimMore(kListPagesOnDemand + expected / 64);
+  if (IsShort(spare_, expected)) Refill(expected);
+  if (spare_.empty() && expected >= kLargeTransactionPages && !lowest_ && !saving_ &&
       !std::exchange(left_gap_, true)) {
     pending_.Add({Grow(kGapPages), pages_.id(), pages_.id()});
   }
-  return PageNumber{Grow(1).first};
+}
+
+// A small commit ends with the pages that every commit rewrites: roots, the catalog, the free
+// space. Kept in one run they take one write, and leave that run for a later commit.
+std::vector<PageRun>::iterator FreeSpace::ChooseSpare(size_t expected) {
+  if (lowest_ || expected > kSmallCommitPages || spare_.size() > kMaxSpareRuns) {
+    return std::prev(spare_.end());
+  }
+  return std::ranges::min_element(spare_, {}, [&](PageRun run) {
+    const uint64_t rank = run.count < expected ? 2 : run.first == next_page_ ? 0 : 1;
+    return rank << 32 | run.count;
+  });
+}
+
+PageNumber FreeSpace::TakePage(size_t expected) {
+  if (taken_last_time_ <= kSmallCommitPages && taken_ < taken_last_time_ && !saving_ && !lowest_) {
+    expected = std::max(expected, taken_last_time_ - taken_);
+  }
+  ++taken_;
+  if (!reclaimed_ || IsShort(spare_, expected)) Restock(expected);
+  if (spare_.empty()) return PageNumber{Grow(1).first};
+  const auto run = ChooseSpare(expected);
+  const PageNumber page{run->first};
+  next_page_ = ++run->first;
+  if (--run->count == 0) spare_.erase(run);
+  return page;
 }
 
 PageRun FreeSpace::TakeRun(uint64_t count) {

@@ -23,13 +23,7 @@ class FreeSpace {
   uint32_t page_count() const { return page_count_; }
 
   // One page, of about `expected` that will be asked for in a row.
-  PageNumber TakePage(size_t expected) {
-    if (spare_.empty() || !reclaimed_) return TakePageSlowly(expected);
-    PageRun& lowest = spare_.back();
-    const PageNumber page{lowest.first++};
-    if (--lowest.count == 0) spare_.pop_back();
-    return page;
-  }
+  PageNumber TakePage(size_t expected);
   PageRun TakeRun(uint64_t count);
 
   // See Transaction.
@@ -60,7 +54,8 @@ class FreeSpace {
   class Change;
 
   void Load(PageRef root);
-  PageNumber TakePageSlowly(size_t expected);
+  void Restock(size_t expected);
+  std::vector<PageRun>::iterator ChooseSpare(size_t expected);
   void ReclaimFirst();
   bool ReclaimMore(size_t list_pages);
   void ReleaseReusable();
@@ -80,6 +75,11 @@ class FreeSpace {
   TxnId root_birth_{};
   uint32_t page_count_ = 0;
   std::optional<TxnId> saved_as_;  // The commit that all this still describes.
+
+  // Tell a small commit how many pages are still to come.
+  size_t taken_ = 0;
+  size_t taken_last_time_ = 0;
+  uint32_t next_page_ = 0;
 
   Pins pins_;
   bool lowest_ = false;

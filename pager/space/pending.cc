@@ -52,8 +52,10 @@ void Pending::PopPage(List& list, std::vector<Freed>& entries) {
 
 void Pending::Reclaim(size_t from, const Pins& pins, std::vector<PageRun>& reusable) {
   size_t kept = from;
+  std::optional<TxnId> holder;  // Most entries have the same one.
   for (const Freed& entry : std::span(loose_).subspan(from)) {
-    if (HolderOf(entry, pins)) {
+    if (!holder || *holder < entry.birth || *holder >= entry.freed) holder = HolderOf(entry, pins);
+    if (holder) {
       loose_[kept++] = entry;
     } else {
       reusable.push_back(entry.run);

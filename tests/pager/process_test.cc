@@ -1,4 +1,7 @@
 // Real processes on one file. ORTET_KILLS=N kills N of them.
+#include "pager/process.h"
+
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -242,6 +245,16 @@ TEST_F(ProcessTest, ACrashedFileIsReadOnAReadOnlyFileSystem) {
   const int status = child.Wait();
   if (status == kNotPermitted) GTEST_SKIP() << "mounting is not permitted";
   EXPECT_EQ(status, 0);
+}
+
+TEST_F(ProcessTest, AnotherProgramsLockOnTheWholeFileDoesNotVouch) {
+  CrashAfterPutting(path(), "key");
+  const pager::Descriptor file(path(), O_RDONLY);
+  struct flock whole{};
+  whole.l_type = F_RDLCK;
+  ASSERT_EQ(fcntl(file.number(), F_OFD_SETLK, &whole), 0);
+  EXPECT_EQ(Database::Open(path()).status().code(), StatusCode::kUnavailable);
+  EXPECT_EQ(Get(Open({.read_only = true}), "key"), "logged");
 }
 
 TEST_F(ProcessTest, AFullDiskIsAnErrorUntilThereIsRoomAgain) {

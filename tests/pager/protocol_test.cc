@@ -237,24 +237,74 @@ TEST_F(ProtocolTest, AfterAFailedFlushNoHandleWritesUntilAnOpenRecovers) {
   }
   EXPECT_EQ(Must(failing.Stats()).flushes, flushes);
 
-  Must(disk_.Open());
-  for (int i = 0; i < 20; ++i) Must(Put(i % 2 == 0 ? failing : other, "key", std::to_string(i)));
+  Database reopened = Must(disk_.Open());
+  for (int i = 0; i < 20; ++i) Must(Put(reopened, "key", std::to_string(i)));
+  EXPECT_EQ(other.BeginWrite().status().code(), StatusCode::kFailedPrecondition);
+  EXPECT_EQ(Get(other, "key"), "19");
   EXPECT_EQ(Get(snapshot, "key"), "acknowledged");
   EXPECT_EQ(Recovered(disk_.Flushed(), "key"), "19");
 }
 
-TEST_F(ProtocolTest, AFailedBackgroundFlushReachesTheHook) {
+TEST_F(ProtocolTest, AFailedFlushIsRecoveredFromEvenIfTheFileRefusesTheMark) {
+  Database failing = OpenWithLog();
+  Must(Put(failing, "key", "acknowledged"));
+  bool broken = false;
+  disk_.fate = [&](const Event& event) {
+    broken |= IsFlush(event, FlushOf::kPages);
+    const bool changes = event.call == Call::kFlush || event.call == Call::kWrite;
+    return event.process == 0 && broken && changes ? Fate::kFails : Fate::kSucceeds;
+  };
+  EXPECT_FALSE(Put(failing, "long", LongValue()).ok());
+  Database reopened = Must(disk_.Open());
+  disk_.fate = [](const Event&) { return Fate::kSucceeds; };
+  EXPECT_GT(Must(reopened.Stats()).flushes, 0);
+  Must(Must(reopened.BeginWrite()).Commit());
+  EXPECT_EQ(Recovered(disk_.Flushed(), "key"), "acknowledged");
+}
+
+TEST_F(ProtocolTest, AnUnreadableSlotCountsAsDamaged) {
+  OpenWithLog();
+  for (const uint64_t offset : {uint64_t{0}, kPageSize}) {
+    disk_.fate = [=](const Event& event) {
+      return event.call == Call::kRead && event.range.offset == offset ? Fate::kFails
+                                                                       : Fate::kSucceeds;
+    };
+    EXPECT_EQ(Get(Must(disk_.Open()), "log"), "second");
+  }
+}
+
+TEST_F(ProtocolTest, APrivateViewTakesInRecordsThatCameAfterIt) {
+  Database crashed = OpenWithLog();
+  SimulatedDisk disk(disk_.Flushed());
+  // The writer arrives just after the reader has looked for a voucher.
+  std::optional<Database> writer;
+  int looks = 0;
+  disk.fate = [&](const Event& event) {
+    if (event.process == 0 && looks == 1 && !writer) OpenTheLog(writer.emplace(Must(disk.Open())));
+    if (event.process == 0 && event.range.offset == pager::locks::kVoucher.offset) ++looks;
+    return Fate::kSucceeds;
+  };
+  const Database reader = Must(disk.Open({.read_only = true}));
+  Must(Put(writer.value(), "key", "later"));
+  disk.Kill(1);
+  EXPECT_EQ(Get(reader, "key"), "later");
+}
+
+TEST_F(ProtocolTest, AFailedBackgroundFlushReachesTheHookWhichMayReopen) {
+  std::optional<Database> database;
   std::vector<StatusCode> errors;
   Options options = kDeferred;
   options.on_background_error = [&](const absl::Status& status) {
     errors.push_back(status.code());
+    EXPECT_EQ(database->BeginWrite().status().code(), StatusCode::kFailedPrecondition);
+    database = Must(disk_.Open());
   };
-  Database database = OpenWithLog(options);
-  Must(Put(database, "key", "value"));
+  database = OpenWithLog(options);
+  Must(Put(*database, "key", "value"));
   Once(FlushOf::kLog, Fate::kFails);
   disk_.RunTasks(0);
   EXPECT_EQ(errors, std::vector{StatusCode::kUnavailable});
-  EXPECT_EQ(database.BeginWrite().status().code(), StatusCode::kFailedPrecondition);
+  Must(Put(*database, "key", "again"));
 }
 
 TEST_F(ProtocolTest, RecoveryReadsTheLogAndLittleElse) {

@@ -1,0 +1,23 @@
+#include "pager/file_lock.h"
+
+#include "pager/error.h"
+
+namespace ortet::pager {
+
+void FileLock::Unlock(File& file, ByteRange range) noexcept {
+  try {
+    file.TryLock(range, LockMode::kUnlocked);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): see the declaration.
+  }
+}
+
+bool IsHeld(const File& file, ByteRange lock) {
+  const std::optional<ByteRange> found = file.FindLock(lock);
+  return found && found->offset == lock.offset && found->size == lock.size;
+}
+
+void ThrowForeignLock() {
+  throw Error(absl::StatusCode::kUnavailable, "another program has locked the whole file");
+}
+
+}  // namespace ortet::pager
