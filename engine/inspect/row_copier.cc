@@ -25,7 +25,7 @@ std::vector<Fault> RowCopier::CopyTree(const StoredObject& object, Destination& 
   to_ = &to;
   to.Create();
   ReadObject(object, btree::RowParts::kKeysAndValues);
-  return std::exchange(faults(), {});
+  return TakeLosses();
 }
 
 std::vector<Fault> RowCopier::CopyLeaf(const StoredObject& object, btree::Node leaf,
@@ -36,7 +36,7 @@ std::vector<Fault> RowCopier::CopyLeaf(const StoredObject& object, btree::Node l
   ReadOrphan(object, leaf);
   wanted_ = nullptr;
   span = std::exchange(span_, std::nullopt);
-  return std::exchange(faults(), {});
+  return TakeLosses();
 }
 
 void RowCopier::CopyIds(const StoredObject& index, btree::Node leaf, std::string_view key,
@@ -44,6 +44,11 @@ void RowCopier::CopyIds(const StoredObject& index, btree::Node leaf, std::string
   to_ = &to;
   ReadOrphan(index, leaf, key);
   faults().clear();
+}
+
+std::vector<Fault> RowCopier::TakeLosses() {
+  std::erase_if(faults(), [](const Fault& fault) { return fault.rows == 0; });
+  return std::exchange(faults(), {});
 }
 
 bool RowCopier::OnNode(btree::Node node, const btree::NodePlace& place) {

@@ -47,6 +47,9 @@ class RowCopier final : public TreeReader {
   // A leaf of a tree of ids, taken to belong to `key`.
   void CopyIds(const StoredObject& index, btree::Node leaf, std::string_view key, Destination& to);
 
+  // The faults since the last call, without those that cost no row.
+  std::vector<Fault> TakeLosses();
+
   uint64_t rows_copied() const { return rows_copied_; }
 
   // The pages that have been read as part of some tree.

@@ -39,7 +39,7 @@ class Salvager {
   void CopyCommit() {
     if (!origin_.catalog) return lost_names_.Add({});
     objects_ = copier_.ReadCatalog(*origin_.catalog);
-    report_.losses = std::exchange(copier_.faults(), {});
+    report_.losses = copier_.TakeLosses();
     for (const Fault& fault : report_.losses) lost_names_.Add(fault.keys);
 
     WriteTxn txn = Must(target_.BeginWrite());

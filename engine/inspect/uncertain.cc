@@ -37,7 +37,7 @@ void OrphanRescue::FillGaps(const StoredObject& object, const std::vector<Fault>
   for (const Fault& gap : gaps) {
     if (is_index && gap.single_key()) {
       id_gaps.push_back(gap);
-    } else if (gap.rows != 0) {
+    } else {
       wanted.Add(gap.keys);
       rows += gap.rows;
     }
