@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "btree/id_block.h"
 #include "btree/inline_ids.h"
+#include "btree/search.h"
 #include "engine/guard.h"
 #include "engine/inspect/survey.h"
 #include "engine/inspect/tree_reader.h"
@@ -75,19 +78,63 @@ PageContent ReadPage(const btree::PageReader& pages, uint64_t number,
   return content;
 }
 
+// Whether a lookup of one of the node's keys passes through this very version of it.
+bool IsOnItsPath(const btree::Tree& tree, Node node) {
+  const int slot = node.count() - 1;
+  if (tree.root.count == 0 || (slot == 0 && !node.is_leaf())) return false;
+  btree::KeyBuffer buffer;
+  btree::Path path;
+  const auto damage = btree::DamageFrom([&] {
+    btree::Descend(tree, btree::WholeKey(*tree.pages, node.StoredKey(slot, buffer)), path);
+  });
+  return !damage && node.level() < path.height &&
+         path.steps[node.level()].page->checksum == node.page().checksum;
+}
+
+bool IsLive(const SnapshotSource& source, const std::vector<StoredObject>& objects,
+            const PageContent& content) {
+  if (!content.node || content.use == PageUse::kIds) return false;
+  const auto page = btree::Load<pager::Page>(content.bytes.data());
+  btree::Tree tree{&source.mapped(), page.kind, CatalogRoot::From(source.root()).tree};
+  for (const StoredObject& object : objects) {
+    if (object.entry.tree_id == page.tree) tree.root = object.entry.tree;
+  }
+  return IsOnItsPath(tree, Node(page));
+}
+
 PageContent ReadPageInUse(const SnapshotSource& source, uint64_t number) {
-  PageContent content = ReadPage(
-      source, number, TreeReader(source).ReadCatalog(CatalogRoot::From(source.root()).tree));
-  std::vector<Fault> faults;
-  source.ListPagerPages(
-      source.state(),
-      [&](pager::PageRun run, PageUse use) {
-        if (number - run.first < run.count) content.use = use;
-      },
-      faults);
-  // Nothing in an overflow page tells it from a damaged one: only the reference to it does.
-  if (content.use == PageUse::kUnvisited) content.use = Survey(source, false).uses[number];
-  if (content.use != PageUse::kDamaged) content.problem.clear();
+  TreeReader catalog(source);
+  const std::vector<StoredObject> objects =
+      catalog.ReadCatalog(CatalogRoot::From(source.root()).tree);
+  PageContent content = ReadPage(source, number, objects);
+  std::vector<Fault>& faults = catalog.faults();
+  bool placed = false;
+  const auto note_use = [&](pager::PageRun run, PageUse use) {
+    if (number - run.first >= run.count) return;
+    content.use = use;
+    placed = true;
+  };
+  source.ListPagerPages(source.state(), note_use, faults);
+
+  // Nothing in an overflow tells it from a damaged page, nor in a node of ids from a stale one.
+  if (!placed && !IsLive(source, objects, content)) {
+    FileSummary summary = Survey(source, false);
+    content.use = summary.uses[number];
+    if (content.use == PageUse::kDamaged || content.use == PageUse::kUnvisited) {
+      faults = std::move(summary.faults);
+    }
+  }
+  if (content.use != PageUse::kDamaged || content.problem.empty()) {
+    const auto own = std::ranges::find(faults, number, &Fault::page);
+    content.problem = own != faults.end() ? own->message : faults.empty() ? "" : faults[0].message;
+  }
+  return content;
+}
+
+PageContent ReadLoosePage(const std::filesystem::path& path, uint64_t number, std::string problem) {
+  PageContent content = ReadPage(FileSource(path), number, {});
+  content.use = PageUse::kUnvisited;
+  content.problem = std::move(problem);
   return content;
 }
 
@@ -100,16 +147,10 @@ absl::StatusOr<PageContent> InspectPage(const std::filesystem::path& path, uint6
     const auto damage = btree::DamageFrom([&] {
       const internal::SnapshotSource source(internal::OpenToInspect(path));
       // The file may be longer than its latest commit.
-      content = number < source.page_count()
-                    ? internal::ReadPageInUse(source, number)
-                    : internal::ReadPage(internal::FileSource(path), number, {});
+      content = number < source.page_count() ? internal::ReadPageInUse(source, number)
+                                             : internal::ReadLoosePage(path, number, "");
     });
-    if (damage) {
-      content = internal::ReadPage(internal::FileSource(path), number, {});
-      content.use = PageUse::kUnvisited;
-      content.problem = *damage;
-    }
-    return content;
+    return damage ? internal::ReadLoosePage(path, number, *damage) : content;
   });
 }
 

@@ -141,6 +141,17 @@ TEST_F(InspectTest, DecodedLeavesHoldTheRows) {
   EXPECT_TRUE(rows == sample_.model.at("scores").entries);
 }
 
+TEST_F(InspectTest, AStalePageIsShownAsDamaged) {
+  for (const uint32_t leaf : {Nodes("rows", 0).at(0), IdNodes("ids", 0).at(0)}) {
+    Forge(leaf, [](btree::MutableNode, pager::Page& page) { page.birth = {}; });
+    image_.Set(leaf, sample_.image.Get(leaf));
+    const PageContent stale = Must(InspectPage(Spoiled(), leaf));
+    EXPECT_TRUE(stale.node);
+    EXPECT_EQ(stale.use, PageUse::kDamaged);
+    EXPECT_TRUE(Says(stale.problem, "not the version"));
+  }
+}
+
 TEST_F(InspectTest, APageCanBeSeenWhenItOrTheHeadersAreDamaged) {
   const uint32_t leaf = Nodes("ids", 0).at(0);
   image_.bytes()[leaf * kPageBytes + 100] ^= 1;

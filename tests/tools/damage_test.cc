@@ -26,7 +26,7 @@ struct Trial {
 
 constexpr std::array kTrials = {
     Trial{"dump DB", BeforeDamage::kStartOfOutput},
-    Trial{"dump DB rows tags --format lmdb", BeforeDamage::kStartOfOutput},
+    Trial{"dump DB deep ids --format lmdb", BeforeDamage::kStartOfOutput},
     Trial{"get DB ids hot", BeforeDamage::kStartOfOutput},
     Trial{"scan DB deep --reverse --offset 3", BeforeDamage::kStartOfOutput},
     Trial{"scan DB scores --from 500 --count", BeforeDamage::kStartOfOutput},

@@ -14,7 +14,9 @@ class InspectingTest : public CommandTest {
     for (int i = 0; i < 2000; ++i) {
       const std::string n = std::to_string(i);
       lines.append("\n{\"table\":\"big\",\"key\":[").append(n).append("],\"value\":\"v\"}");
-      lines.append("\n{\"index\":\"hot\",\"key\":\"k\",\"id\":").append(n).append("000000001}");
+      lines.append("\n{\"index\":\"hot\",\"key\":\"k\",\"id\":")
+          .append(std::to_string(i * 1'000'000'007LL))
+          .append("}");
     }
     LoadSample();
     Ok("ortet load db", lines);

@@ -124,8 +124,8 @@ class PageCommand final : public DatabaseCommand {
       out.Line(absl::StrCat("page ", number_, ": ", UseText(page.use, Detail::kDeep)));
       WriteHex(out, page.bytes);
     }
-    if (!page.problem.empty()) Note(page.problem);
-    return page.use == PageUse::kDamaged ? ExitStatus::kDamaged : ExitStatus::kDone;
+    if (!page.problem.empty()) throw Failure(ExitStatus::kDamaged, page.problem);
+    return ExitStatus::kDone;
   }
 
   void WriteJson(Output& out, const PageContent& page) const {

@@ -155,11 +155,12 @@ struct PageContent {
   std::string bytes;
   PageUse use = PageUse::kUnvisited;
 
-  // If the page is a sound tree node, in use or not. Otherwise `problem` says why it is none.
+  // If the page is a tree node that is whole in itself, in use or not.
   std::optional<NodeInfo> node;
   std::optional<ObjectInfo> owner;
   std::vector<PageEntry> entries;
-  std::string problem;
+
+  std::string problem;  // Any damage met, to the page or on the way to it.
 };
 
 // Works on a file too damaged to open. OutOfRange if the file has no such page.
