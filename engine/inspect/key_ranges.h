@@ -16,8 +16,10 @@ class KeyRanges {
   bool empty() const { return ends_.empty(); }
 
   bool Contains(std::string_view key) const {
-    auto range = ends_.upper_bound(key);
-    return range != ends_.begin() && (!(--range)->second || key < *range->second);
+    const auto next = ends_.upper_bound(key);
+    if (next == ends_.begin()) return false;
+    const std::optional<std::string>& end = std::prev(next)->second;
+    return !end || key < *end;
   }
 
   void Add(const KeyRange& range) {

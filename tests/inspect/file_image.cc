@@ -4,12 +4,21 @@
 #include <cstring>
 #include <fstream>
 
-#include "btree/bytes.h"
+#include "btree/node.h"
 #include "pager/checksum.h"
 #include "pager/head.h"
 #include "tests/engine/must.h"
 
 namespace ortet::test {
+namespace {
+
+// They repeat what the slots say, and so are a kind of checksum.
+void RepairHints(pager::Page& page) {
+  const btree::Node node(page);
+  if (node.slots_end() <= btree::kHeapEnd) node.MakeHints(const_cast<char*>(node.hints()));
+}
+
+}  // namespace
 
 std::string ReadFile(const std::filesystem::path& path) {
   std::string bytes(std::filesystem::file_size(path), '\0');
@@ -82,6 +91,7 @@ void FileImage::ResealOne(uint32_t page, std::vector<uint32_t>& changed) {
     }
   } else if (uses_[page] != PageUse::kLog) {
     pager::Page content = Get(page);
+    if (uses_[page] != PageUse::kFreeList) RepairHints(content);
     content.checksum = pager::PageChecksum(content);
     Set(page, content);
     Redirect(refs_[page], pager::RefTo(content).checksum, changed);

@@ -150,7 +150,7 @@ TEST_F(InspectingTest, NoCommandPrintsAControlCharacterOrChangesTheFile) {
        {std::string("stat db --deep"), std::string("tree db"), std::string("report db"),
         "page db " + page, "page db --hex " + page, std::string("salvage db out")}) {
     for (const char* form : {"", " --json"}) {
-      const std::string text = Ok("rm -f out; ortet " + command + form);
+      const std::string text = Ok(std::string("rm -f out; ortet ").append(command).append(form));
       EXPECT_EQ(text.find_first_of("\x1b\x07\x9b"), std::string::npos) << command << form;
     }
   }
