@@ -38,10 +38,10 @@ class SalvageTest : public ImageTest {
     model.erase(name + ".uncertain");
   }
 
-  // Makes the image that of a file whose writer died after three small commits.
+  // Makes the image that of a file whose writer died after three commits to the log.
   Model Crash() {
     Database database = Must(Database::Open(sound_));
-    for (const std::string key : {"first", "second", "third"}) {
+    for (const std::string key : {"checkpoint", "opens the log", "first", "second", "third"}) {
       WriteTxn txn = Must(database.BeginWrite());
       Must(txn.OpenTable("empty")->Put(key, absl::StrCat("logged ", key)));
       if (key == "third") Must(txn.OpenIndex("ids")->Erase("dense"));
@@ -190,13 +190,9 @@ TEST_F(SalvageTest, AppliesALogThatTheDamagedFileCannotReplay) {
 
 TEST_F(SalvageTest, ADamagedLogLeavesNoRowCertain) {
   const Model model = Crash();
-  for (size_t at = 0; (at = image_.bytes().find("logged second", at)) != std::string::npos;) {
-    image_.bytes()[at] ^= 1;
-  }
-  const Model rescued = Rescue();
-  for (const auto& [name, object] : rescued) EXPECT_TRUE(name.ends_with(".uncertain")) << name;
-  EXPECT_TRUE(rescued.at("rows.uncertain") == model.at("rows"));
-  EXPECT_TRUE(rescued.at("empty.uncertain").entries.contains({"first", "logged first"}));
+  // Only in the log does the value's size stand between it and its key.
+  image_.bytes().at(image_.bytes().find("second\rlogged second")) ^= 1;
+  EXPECT_EQ(Difference(AllUncertain(model), Rescue()), "");
 }
 
 TEST_F(SalvageTest, UncertainNamesFitAndCollideWithNothing) {
