@@ -22,12 +22,13 @@ inline uint64_t NextLogSize(uint64_t capacity, uint64_t record_size, uint64_t li
 }
 
 // Freed pages that only the last checkpoint needs. Past the first number a checkpoint starts in the
-// background, and past the second the writer has outrun it and makes one itself.
+// background, and past the second the writer has outrun it and makes one itself. A small file may
+// hold a larger share, since checkpoints have a fixed cost too.
 inline uint64_t HeldPagesDue(uint64_t used_pages) {
-  return std::max<uint64_t>(128, used_pages / 8);
+  return std::max(used_pages / 8, std::clamp<uint64_t>(used_pages / 4, 128, 2048));
 }
 inline uint64_t HeldPagesOverdue(uint64_t used_pages) {
-  return std::max<uint64_t>(512, used_pages / 3);
+  return std::max(used_pages / 3, std::clamp<uint64_t>(used_pages * 2 / 3, 512, 4096));
 }
 
 // A free tail shorter than this would soon be needed again.

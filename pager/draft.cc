@@ -11,6 +11,8 @@ namespace {
 // With less, a transaction would spill at every operation.
 constexpr size_t kMinBudgetPages = 16;
 
+constexpr size_t kMostGatheredPages = 12;
+
 }  // namespace
 
 Draft::Draft(Plan plan, FreeSpace& space)
@@ -18,7 +20,7 @@ Draft::Draft(Plan plan, FreeSpace& space)
       base_(plan.base),
       placement_(plan.placement),
       full_budget_(std::max(plan.memory_budget / kPageSize, kMinBudgetPages)),
-      extents_(plan.files.for_new_pages()) {
+      buffer_(plan.files.for_new_pages()) {
   static_assert(Arena::kPagesPerChunk == kPagesPerChunk);
   root_ = base_.root;
   id_ = plan.id;
@@ -28,8 +30,13 @@ Draft::Draft(Plan plan, FreeSpace& space)
 }
 
 std::string_view Draft::ReadExtent(const ExtentRef& ref) const {
-  if (extents_.Holds(ref.first)) extents_.Write();
+  if (buffer_.Holds(ref.first)) buffer_.Write();
   return MappedPages::ReadExtent(ref);
+}
+
+const Page& Draft::Verify(PageRef ref, Validator validate) const {
+  if (buffer_.Holds(ref.page)) buffer_.Write();
+  return MappedPages::Verify(ref, validate);
 }
 
 Page* Draft::Writable(PageRef ref) {
@@ -77,11 +84,22 @@ PageRef Draft::Seal(PageRef ref) {
   return SealPage(page, number, id_);
 }
 
+void Draft::Gather(const Page& page) {
+  reader_.MarkVerified(page.number, 0);  // So that reading it goes through Verify.
+  buffer_.Add({Number(page.number), 1}, BytesOf(page));
+  if (unmarked_.size() < kMostGatheredPages) unmarked_.push_back(RefTo(page));
+}
+
 void Draft::WriteSealed() {
-  extents_.Write();
-  files().for_new_pages().WritePages(sealed_);
   CoverNewPages();
-  for (const Page* page : sealed_) reader_.MarkVerified(page->number, RefTo(*page).checksum);
+  if (sealed_.size() <= kMostGatheredPages) {
+    // The last few wait for the free space's page, which usually lies right after them.
+    for (const Page* page : sealed_) Gather(*page);
+  } else {
+    buffer_.Write();
+    files().for_new_pages().WritePages(sealed_);
+    for (const Page* page : sealed_) reader_.MarkVerified(page->number, RefTo(*page).checksum);
+  }
   sealed_.clear();
   GiveBackSlots();
 }
@@ -91,7 +109,7 @@ ExtentRef Draft::AddExtent(std::string_view bytes) {
   const PageRun run = space_.TakeRun(ref.pages());
   NoteMade({run.first, run.count});
   ref.first = PageNumber{run.first};
-  extents_.Add(run, bytes);
+  buffer_.Add(run, bytes);
   CoverNewPages();
   reader_.MarkVerified(ref.first, ref.checksum);
   return ref;
@@ -137,6 +155,7 @@ void Draft::Discard(Owned owned) {
     --dirty_pages_;
   } else {
     discarded_runs_.push_back({owned.first, owned.count});
+    unmarked_.clear();
     placed_runs_.erase(owned.first);
   }
   has_discards_ = true;
@@ -200,14 +219,14 @@ void Draft::Commit(const Root&, std::optional<std::string_view>, Durability) {
 
 CommitState Draft::Finish(const Root& root) {
   if (!savepoints_.empty()) Release(0);
-  extents_.Write();
   ReuseDiscards();
   for (const Freed& freed : freed_) space_.Free(freed.run, freed.birth);
   CommitState commit = base_;
   commit.id = id_;
   commit.root = root;
-  for (const Page& page : space_.Save(commit)) sealed_.push_back(&page);
-  files().for_new_pages().WritePages(sealed_);
+  for (const Page& page : space_.Save(commit)) buffer_.Add({Number(page.number), 1}, BytesOf(page));
+  buffer_.Write();
+  for (const PageRef ref : unmarked_) reader_.MarkVerified(ref.page, ref.checksum);
   return commit;
 }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "pager/arena.h"
-#include "pager/extent_buffer.h"
 #include "pager/mapped_pages.h"
+#include "pager/run_buffer.h"
 #include "pager/space/free_space.h"
 #include "pager/transaction.h"
 
@@ -51,6 +51,9 @@ class Draft : public MappedPages<Transaction> {
 
   Placement placement() const { return placement_; }
 
+  // Call before writing to pages from the allocator by any other way.
+  void WriteGathered() { buffer_.Write(); }
+
   // Writes the free space, and returns the commit, with the base's log. Nothing is flushed.
   CommitState Finish(const Root& root);
 
@@ -71,7 +74,10 @@ class Draft : public MappedPages<Transaction> {
     size_t freed;
   };
 
+  const Page& Verify(PageRef ref, Validator validate) const final;
   void ReuseDiscards() final;
+
+  void Gather(const Page& page);
 
   Era EraOf(Owned owned) const;
   void NoteMade(Owned owned);
@@ -90,8 +96,9 @@ class Draft : public MappedPages<Transaction> {
   Arena arena_;
   std::vector<Era> slot_eras_;
   std::vector<const Page*> sealed_;
-  mutable ExtentBuffer extents_;
-  std::vector<Freed> freed_;  // Of the base's pages.
+  mutable RunBuffer buffer_;
+  std::vector<PageRef> unmarked_;  // Sealed pages that went through the buffer.
+  std::vector<Freed> freed_;       // Of the base's pages.
   std::vector<uint32_t> discarded_slots_;
   std::vector<PageRun> discarded_runs_;
 

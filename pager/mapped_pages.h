@@ -58,7 +58,7 @@ class MappedPages : public Base {
     this->page_count_ = files.overlay != nullptr ? files.overlay_start : files.page_count;
   }
 
-  const Page& Verify(PageRef ref, Validator validate) const final {
+  const Page& Verify(PageRef ref, Validator validate) const override {
     return reader_.Verify(ref, validate);
   }
 

@@ -75,7 +75,8 @@ class MappableFile : public File {
     while (!pieces.empty()) {
       std::array<iovec, kWriteUnit / kPageSize> vectors;
       size_t count = 0;
-      for (size_t room = kWriteUnit - offset % kWriteUnit;
+      const bool is_short = pieces.size() < vectors.size() && pieces.front().size() <= kWriteUnit;
+      for (size_t room = kWriteUnit - (is_short ? 0 : offset % kWriteUnit);
            room != 0 && count < std::min(pieces.size(), vectors.size()); ++count) {
         const std::string_view piece = pieces[count].substr(count == 0 ? written : 0, room);
         vectors[count] = {const_cast<char*>(piece.data()), piece.size()};

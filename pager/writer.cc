@@ -133,8 +133,10 @@ void Writer::Commit(const Head& base, Draft& draft, const Root& root,
 
   PageRun ring = log.ring;
   if (lowest) ring = ReplaceRing(base.state, 0);
-  if (outgrown)
+  if (outgrown) {
+    draft.WriteGathered();
     ring = ReplaceRing(base.state, policy::NextLogSize(log.capacity(), record_size, limit));
+  }
   CommitState commit = draft.Finish(root);
   const uint64_t file_size = CheckFile(commit);
   if (!logged) {

@@ -8,10 +8,10 @@
 
 namespace ortet::pager {
 
-// Gathers short extents that lie side by side, and writes them in one call.
-class ExtentBuffer {
+// Gathers pages and short extents that lie side by side, and writes them in one call.
+class RunBuffer {
  public:
-  explicit ExtentBuffer(Storage& storage) : storage_(storage) {}
+  explicit RunBuffer(Storage& storage) : storage_(storage) {}
 
   void Add(PageRun run, std::string_view bytes);
 
