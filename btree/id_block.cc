@@ -75,6 +75,7 @@ IdBlock::Position IdBlock::LowerBound(uint64_t id) const {
 }
 
 bool IdBlock::Contains(uint64_t id) const {
+  if (is_bitmap() && id >= first_ && id <= last_) return BitsAt(id - bitmap_base()) & 1;
   const Position at = LowerBound(id);
   return !at.past_end && at.id == id;
 }

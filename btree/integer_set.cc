@@ -37,6 +37,15 @@ bool IntegerSet::Contains(uint64_t id) {
   return block_.Contains(id);
 }
 
+size_t IntegerSet::KeepMembers(std::span<uint64_t> ids) {
+  size_t kept = 0;
+  for (const uint64_t id : ids) {
+    ids[kept] = id;
+    kept += Contains(id);
+  }
+  return kept;
+}
+
 bool IntegerSet::AllBelow(uint64_t id) {
   FindBlock(UINT64_MAX);
   return count() == 0 || block_.last() < id;

@@ -31,6 +31,7 @@ class IntegerSet {
 
   uint64_t count() const { return nested_ ? blocks_.tree().root.weight : block_.count(); }
   bool Contains(uint64_t id);
+  size_t KeepMembers(std::span<uint64_t> ids);  // Moves them to the front, and counts them.
   bool AllBelow(uint64_t id);
   uint64_t CountBelow(uint64_t id);
   uint64_t Nth(uint64_t n);  // n < count().

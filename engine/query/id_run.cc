@@ -41,8 +41,8 @@ class IdReader<uint64_t> {
     const auto ids = target_ ? stream_->From(*target_) : std::span<const uint64_t>();
     if (!ids.empty()) target_ = query::Advanced(ids.back(), 1);
     if (!backward_) return ids;
-    descending_.resize(ids.size());
-    std::ranges::transform(ids, descending_.begin(), std::bit_not());
+    descending_.assign(ids.begin(), ids.end());
+    query::Complement(descending_);
     return descending_;
   }
 

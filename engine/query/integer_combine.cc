@@ -72,17 +72,15 @@ class Combination : public IntegerStream {
   }
 
   Batch Fetch(uint64_t target) final {
-    ids_.clear();
-    while (ids_.empty()) {
+    while (true) {
       if (window_first_) {
-        TakeFromWindow(std::max(target, *window_first_) - *window_first_);
-      } else if (!next_) {
-        break;
-      } else {
-        Step(target);
+        const Batch ids = TakeFromWindow(std::max(target, *window_first_) - *window_first_);
+        if (!ids.empty()) return ids;
+        window_first_.reset();
       }
+      if (!next_) return {};
+      if (!Step(target) && !ids_.empty()) return ids_;
     }
-    return ids_;
   }
 
   // Within another combination, a window passes up without being turned into ids.
@@ -96,19 +94,21 @@ class Combination : public IntegerStream {
     dense_ = false;
   }
 
-  void TakeFromWindow(uint64_t bit) {
+  Batch TakeFromWindow(uint64_t bit) {
     if (bit < kWindowIds) window_[bit / 64] &= UINT64_MAX << (bit % 64);
-    for (size_t word = bit / 64; ids_.empty() && word < window_.size(); word += kWordsPerBatch) {
-      const auto words =
-          std::span(window_).subspan(word, std::min(kWordsPerBatch, window_.size() - word));
-      AppendMarked(*window_first_ + 64 * word, words, ids_);
+    uint64_t* end = marked_.data();
+    for (size_t word = bit / 64; end == marked_.data() && word < window_.size();
+         word += kWordsPerBatch) {
+      const size_t words = std::min(kWordsPerBatch, window_.size() - word);
+      end = WriteMarked(*window_first_ + 64 * word, std::span(window_).subspan(word, words), end);
     }
-    if (ids_.empty()) window_first_.reset();
+    return {marked_.data(), end};
   }
 
   std::optional<uint64_t> next_ = 0;      // Unset at the end.
   std::optional<uint64_t> window_first_;  // Set while the window may have ids to give.
   Window window_;
+  std::array<uint64_t, 64 * kWordsPerBatch> marked_;
 };
 
 class Intersection final : public Combination {
@@ -124,30 +124,12 @@ class Intersection final : public Combination {
     dense_ = IsDense(candidates);
     std::optional<uint64_t> next = Advanced(ids_.back(), 1);
     for (const Pointer& other : std::span(operands_).subspan(1)) {
-      KeepMembers(*other);
+      ids_.resize(other->KeepMembers(ids_));
       // The driver skips what another operand lacks.
       const Batch ahead = next ? other->From(*next) : Batch();
       next = ahead.empty() ? std::nullopt : std::optional(ahead.front());
     }
     return next;
-  }
-
-  void KeepMembers(IntegerStream& set) {
-    uint64_t* kept = ids_.data();
-    const uint64_t* const end = ids_.data() + ids_.size();
-    for (const uint64_t* id = ids_.data(); id != end;) {
-      const Batch members = set.From(*id);
-      if (members.empty()) break;
-      // Which side is less cannot be predicted, so nothing here branches on it.
-      for (auto member = members.begin(); id != end && member != members.end();) {
-        const uint64_t candidate = *id, present = *member;
-        *kept = candidate;
-        kept += candidate == present;
-        id += candidate <= present;
-        member += present <= candidate;
-      }
-    }
-    ids_.resize(kept - ids_.data());
   }
 
   void FillWindow(uint64_t first, Window& bits) override {

@@ -22,12 +22,23 @@ Batch NotBelow(Batch ids, uint64_t target) {
 class KeyStream final : public IntegerStream {
  public:
   KeyStream(IdCursor cursor, bool backward, bool seeks)
-      : cursor_(std::move(cursor)), backward_(backward), reads_before_seek_(seeks ? 0 : 4) {}
+      : cursor_(std::move(cursor)), backward_(backward), seeks_(seeks) {}
+
+  size_t KeepMembers(std::span<uint64_t> ids) override {
+    if (!seeks_) return IntegerStream::KeepMembers(ids);
+    if (backward_) Complement(ids);
+    const size_t kept = cursor_.KeepMembers(ids);
+    Must(cursor_.status());
+    if (backward_) Complement(ids.first(kept));
+    return kept;
+  }
 
  private:
+  static constexpr int kReadsBeforeSeek = 4;
+
   Batch Fetch(uint64_t target) override {
     for (int reads = 0;; ++reads) {
-      if (reads == reads_before_seek_ && target != cursor_at_) {
+      if (reads == (seeks_ ? 0 : kReadsBeforeSeek) && target != cursor_at_) {
         cursor_.Seek(backward_ ? ~target : target);
       }
       const Batch ids = Read();
@@ -49,8 +60,8 @@ class KeyStream final : public IntegerStream {
       return ids;
     }
     if (backward_) {
-      complements_.resize(ids.size());
-      std::ranges::transform(ids, complements_.begin(), std::bit_not());
+      complements_.assign(ids.begin(), ids.end());
+      Complement(complements_);
       ids = complements_;
     }
     cursor_at_ = ids.back() + 1;
@@ -59,7 +70,7 @@ class KeyStream final : public IntegerStream {
 
   IdCursor cursor_;
   bool backward_;
-  int reads_before_seek_;
+  bool seeks_;
   uint64_t cursor_at_ = 0;
   std::vector<uint64_t> complements_;
 };
@@ -75,8 +86,7 @@ void SortDistinct(std::vector<uint64_t>& ids) {
   }
   std::vector<uint64_t> bits((greatest - least) / 64 + 1);
   for (const uint64_t id : ids) bits[(id - least) / 64] |= uint64_t{1} << ((id - least) % 64);
-  ids.clear();
-  AppendMarked(least, bits, ids);
+  ids.resize(WriteMarked(least, bits, ids.data()) - ids.data());
 }
 
 class ListStream final : public IntegerStream {
@@ -108,7 +118,7 @@ IntegerStream::Pointer IntegerStream::OfKey(const ReadIndex& index, std::string_
 }
 
 IntegerStream::Pointer IntegerStream::OfList(std::vector<uint64_t> ids, Direction direction) {
-  if (direction == Direction::kBackward) std::ranges::transform(ids, ids.begin(), std::bit_not());
+  if (direction == Direction::kBackward) Complement(ids);
   return std::make_unique<ListStream>(std::move(ids));
 }
 
@@ -146,11 +156,29 @@ uint64_t IntegerStream::Count(uint64_t target, uint64_t enough) {
   return count;
 }
 
-void AppendMarked(uint64_t first, std::span<const uint64_t> bits, std::vector<uint64_t>& ids) {
+size_t IntegerStream::KeepMembers(std::span<uint64_t> ids) {
+  auto kept = ids.begin();
+  for (auto id = ids.begin(); id != ids.end();) {
+    const Batch members = From(*id);
+    if (members.empty()) break;
+    // Which side is less cannot be predicted, so nothing here branches on it.
+    for (auto member = members.begin(); id != ids.end() && member != members.end();) {
+      const uint64_t candidate = *id, present = *member;
+      *kept = candidate;
+      kept += candidate == present;
+      id += candidate <= present;
+      member += present <= candidate;
+    }
+  }
+  return kept - ids.begin();
+}
+
+uint64_t* WriteMarked(uint64_t first, std::span<const uint64_t> bits, uint64_t* out) {
   for (uint64_t word : bits) {
-    for (; word != 0; word &= word - 1) ids.push_back(first + std::countr_zero(word));
+    for (; word != 0; word &= word - 1) *out++ = first + std::countr_zero(word);
     first += 64;
   }
+  return out;
 }
 
 }  // namespace ortet::query

@@ -23,6 +23,10 @@ inline std::optional<uint64_t> Advanced(uint64_t id, uint64_t distance) {
   return id <= UINT64_MAX - distance ? std::optional(id + distance) : std::nullopt;
 }
 
+inline void Complement(std::span<uint64_t> ids) {
+  for (uint64_t& id : ids) id = ~id;
+}
+
 // A stream never goes back: a target below an earlier one, or within an earlier window, counts as
 // the first that is not.
 class IntegerStream {
@@ -47,6 +51,10 @@ class IntegerStream {
   // Sets bit (id - first) for each id that `bits` has room for.
   void Mark(uint64_t first, Window& bits);
 
+  // Moves those of the ascending `ids` that are members to the front, and returns how many they
+  // are.
+  virtual size_t KeepMembers(std::span<uint64_t> ids);
+
   // How many ids are not below the target; it may stop at `enough` or more. Uses up a new stream.
   virtual uint64_t Count(uint64_t target, uint64_t enough);
 
@@ -63,7 +71,7 @@ class IntegerStream {
   std::optional<uint64_t> unread_ = 0;  // Just beyond what has been fetched or marked.
 };
 
-// Appends first + i for each bit i that is set.
-void AppendMarked(uint64_t first, std::span<const uint64_t> bits, std::vector<uint64_t>& ids);
+// Writes first + i for each bit i that is set, and returns the end.
+uint64_t* WriteMarked(uint64_t first, std::span<const uint64_t> bits, uint64_t* out);
 
 }  // namespace ortet::query

@@ -47,14 +47,16 @@ bool Pattern::is_prefix() const {
 }
 
 std::string_view Pattern::Fold(std::string_view text) {
-  if (std::ranges::all_of(text, absl::ascii_isascii)) {
-    folded_ = text;
-    absl::AsciiStrToLower(&folded_);
-    folded_sizes_.assign(text.size(), 1);
-    return folded_;
-  }
-  folded_.clear();
+  // Written so that the compiler makes vector code of it.
+  folded_.resize(text.size());
+  uint8_t all_bits = 0;
+  std::ranges::transform(text, folded_.data(), [&](uint8_t byte) {
+    all_bits |= byte;
+    return static_cast<char>(static_cast<uint8_t>(byte - 'A') < 26 ? byte + ('a' - 'A') : byte);
+  });
   folded_sizes_.clear();
+  if (absl::ascii_isascii(all_bits)) return folded_;
+  folded_.clear();
   for (size_t size; !text.empty(); text.remove_prefix(size)) {
     size = CharacterSize(text);
     AppendFolded(text.substr(0, size), folded_);
@@ -70,7 +72,7 @@ size_t Pattern::MatchRun(size_t first, std::string_view text, size_t at) const {
     at += steps_[i].literal.size();
     if (++i == steps_.size() || steps_[i].wildcard == '%') return at;
     if (at == text.size()) return kNowhere;
-    const size_t size = folds_case_ ? folded_sizes_[at] : CharacterSize(text.substr(at));
+    const size_t size = folded_sizes_.empty() ? CharacterSize(text.substr(at)) : folded_sizes_[at];
     if (size == 0) return kNowhere;
     at += size;
   }

@@ -41,6 +41,7 @@ class Pattern {
   std::vector<Step> steps_;
   std::string folded_;
   // For each byte of folded_, the size of the character's folding that starts there, or zero.
+  // Empty if the text was ASCII.
   std::string folded_sizes_;
 };
 

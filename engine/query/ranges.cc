@@ -80,11 +80,12 @@ void AppendRow(std::span<const Column> columns, Op op, std::span<const Located> 
 }
 
 void AppendRaw(Op op, const Constant& constant, Ranges& out) {
-  if (constant == Constant(1)) {
+  if (constant.size() == 1 && constant[0] == Datum()) {
     if (op == Op::kNe) out.emplace_back();
     return;
   }
-  const std::string key = TextOf(constant, "the constant for a raw key");
+  std::string key = TextOf(constant, "the constant for a raw key");
+  if (op == Op::kGe) return out.push_back({std::move(key), std::nullopt});
   if (WantsLess(op)) out.push_back(KeyRange::Before(key));
   if (WantsEqual(op)) out.push_back(KeyRange::Only(key));
   if (WantsGreater(op)) out.push_back(KeyRange::After(key));

@@ -85,11 +85,13 @@ bool Selection::MatchesPatterns(std::string_view key) {
     }
     key.remove_suffix(in.remaining());
   }
+  const auto matches = [&](Pattern& pattern) { return pattern.Matches(text); };
+  const bool is_unique = object_.kind == ObjectKind::kTable && object_.key.size() <= 1;
+  if (is_unique) return std::ranges::all_of(patterns_, matches);
   if (alike_count_ == 0 || key != alike_) {
     alike_ = key;
     alike_count_ = 0;
-    alike_match_ =
-        std::ranges::all_of(patterns_, [&](Pattern& pattern) { return pattern.Matches(text); });
+    alike_match_ = std::ranges::all_of(patterns_, matches);
   }
   ++alike_count_;
   return alike_match_;

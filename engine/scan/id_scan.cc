@@ -42,6 +42,11 @@ class IdScan final : public PooledScan<IdScan> {
     Retarget();
   }
 
+  size_t KeepMembers(const btree::Tree& tree, std::span<uint64_t> ids) {
+    Retarget();
+    return Set(tree).KeepMembers(ids);
+  }
+
  private:
   btree::IntegerSet& Set(const btree::Tree& tree) {
     if (!set_is_open_) {
@@ -78,6 +83,12 @@ std::span<const uint64_t> IdCursor::NextBatch() {
   if (!Next()) return {};
   const uint64_t* const first = std::exchange(next_, end_) - 1;
   return {first, end_};
+}
+
+size_t IdCursor::KeepMembers(std::span<uint64_t> ids) {
+  size_t kept = 0;
+  Use([&](auto& scan, auto&, const btree::Tree& tree) { kept = scan.KeepMembers(tree, ids); });
+  return kept;
 }
 
 void IdCursor::MarkWindow(uint64_t first, std::span<uint64_t> bits) {

@@ -55,7 +55,7 @@ class Decoder {
     return !at_end() && (Peek() == kNegativeBigIntCode || Peek() == kPositiveBigIntCode);
   }
 
-  bool ReadInt(Int& value) {
+  [[gnu::always_inline]] bool ReadInt(Int& value) {
     if (at_end()) return Fail(kCutShort);
     const int code = Peek();
     if (place().compact() && code >= kSmallIntCode) {

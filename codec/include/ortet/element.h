@@ -66,7 +66,7 @@ struct PlainElement {
 
 template <typename T>
   requires std::integral<T>
-bool ReadInteger(Decoder& in, T& value) {
+[[gnu::always_inline]] inline bool ReadInteger(Decoder& in, T& value) {
   Int read;
   if (!in.ReadInt(read)) return false;
   const Int limit =

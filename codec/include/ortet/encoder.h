@@ -142,6 +142,21 @@ inline size_t StringSize(std::string_view text, Place place) {
   return size;
 }
 
+// Copies text of 4 to 16 bytes as four overlapping words, and returns whether none of it is zero.
+// Calling the library, to search and then to copy, would cost as much as the rest of a key.
+inline bool CopyShortText(char* out, std::string_view text) {
+  const size_t last = text.size() - 4;
+  const size_t inner = text.size() / 8 * 4;
+  uint32_t zeros = 0;
+  for (const size_t at : {size_t{0}, inner, last - inner, last}) {
+    uint32_t word;
+    std::memcpy(&word, text.data() + at, 4);
+    std::memcpy(out + at, &word, 4);
+    zeros |= (word - 0x01010101) & ~word & 0x80808080;
+  }
+  return zeros == 0;
+}
+
 inline char* WriteString(char* out, TypeCode code, std::string_view text, Place place) {
   if (place.compact()) {
     size_t head = text.size() + 1;
@@ -150,6 +165,10 @@ inline char* WriteString(char* out, TypeCode code, std::string_view text, Place 
     return WriteBytes(out, text);
   }
   *out++ = static_cast<char>(code);
+  if (text.size() >= 4 && text.size() <= 16 && CopyShortText(out, text)) {
+    out[text.size()] = 0;
+    return out + text.size() + 1;
+  }
   for (size_t zero; (zero = text.find('\0')) != text.npos; text.remove_prefix(zero + 1)) {
     out = WriteBytes(out, text.substr(0, zero + 1));
     *out++ = static_cast<char>(kEscape);

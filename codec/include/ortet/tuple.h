@@ -127,9 +127,12 @@ class TupleCodec {
 
   // Allocates nothing. Returns the encoding's size, and writes only if the buffer has that much.
   static size_t EncodeTo(std::span<char> buffer, const Args& args) {
-    const size_t size = EncodedSize(args);
-    if (size <= buffer.size()) Write(buffer.data(), args);
-    return size;
+    const size_t bound =
+        std::apply([](const auto&... view) { return (SizeBound<C>(view) + ...); }, args.views());
+    if (bound > buffer.size()) {
+      if (const size_t size = EncodedSize(args); size > buffer.size()) return size;
+    }
+    return static_cast<size_t>(Write(buffer.data(), args) - buffer.data());
   }
 
   static size_t EncodedSize(const Args& args) {
@@ -171,6 +174,19 @@ class TupleCodec {
     return 1 + size + (IsTerminated(Stored::kType) && !null ? 1 : 0);
   }
 
+  // At least ColumnSize, and for the usual types known without looking at the value.
+  template <typename Column, typename View>
+  static size_t SizeBound(const View& view) {
+    constexpr size_t kMostBesideText = 10;
+    if constexpr (std::is_arithmetic_v<View>) {
+      return kMostBesideText;
+    } else if constexpr (std::is_same_v<View, std::string_view>) {
+      return 2 * view.size() + kMostBesideText;
+    } else {
+      return ColumnSize<Column>(view);
+    }
+  }
+
   template <typename Column, typename View>
   static char* WriteColumn(char* out, const View& view) {
     using Stored = Element<Plain<Column>>;
@@ -184,9 +200,10 @@ class TupleCodec {
     return in.BeginColumn(Declared<Column>::kDescending) && Element<Plain<Column>>::Read(in, field);
   }
 
-  static void Write(char* out, const Args& args) {
+  static char* Write(char* out, const Args& args) {
     std::apply([&](const auto&... view) { ((out = WriteColumn<C>(out, view)), ...); },
                args.views());
+    return out;
   }
 };
 

@@ -78,6 +78,10 @@ class IdCursor : public internal::BatchCursor<uint64_t> {
   // word (id - first) / 64; dense ids go a word at a time. Leaves a forward cursor as Seek to the
   // end of that window would.
   void MarkWindow(uint64_t first, std::span<uint64_t> bits);
+
+  // Moves those of `ids` that the key has to the front, and returns how many they are. Quickest if
+  // they are in order. The cursor stays where it is.
+  size_t KeepMembers(std::span<uint64_t> ids);
 };
 
 // An index's distinct keys.
