@@ -89,6 +89,17 @@ TEST_F(TupleTest, TextAndBytesSortAndComeBack) {
   ExpectOrderAndRoundTrip(Sorted(2000, [&] { return Bytes{Text({kZero, "\1", "\xFE", "\xFF"})}; }));
 }
 
+TEST_F(TupleTest, AZeroByteIsEscapedWhereverItLies) {
+  for (size_t size = 1; size < 40; ++size) {
+    for (size_t at = 0; at < size; ++at) {
+      std::string text(size, '\x80');
+      text[at] = 0;
+      const std::string escaped = std::string(text).insert(at + 1, 1, '\xFF');
+      ASSERT_EQ(Key<Bytes>::Encode(text), std::string("\1").append(escaped).append(kZero));
+    }
+  }
+}
+
 TEST_F(TupleTest, BoolsUuidsEnumsAndTimesSortAndComeBack) {
   ExpectOrderAndRoundTrip<bool>({false, true});
   ExpectOrderAndRoundTrip(Sorted(500, [&] {

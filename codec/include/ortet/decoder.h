@@ -165,7 +165,7 @@ class Decoder {
   }
 
   // Consumes a code and the 0 to 8 bytes after it, in the way that WriteBigEndian wrote them.
-  uint64_t ReadBigEndian(size_t size, bool complemented) {
+  [[gnu::always_inline]] uint64_t ReadBigEndian(size_t size, bool complemented) {
     const auto* in = reinterpret_cast<const uint8_t*>(next_ + 1);
     next_ += 1 + size;
     if (size == 0) return 0;

@@ -24,6 +24,20 @@
 #include "ortet/status_macros.h"
 
 namespace ortet {
+namespace internal {
+
+// A visitor returns nothing, or a status.
+template <typename Visit, typename... Arguments>
+absl::Status CallVisitor(Visit& visit, const Arguments&... arguments) {
+  if constexpr (std::is_void_v<decltype(visit(arguments...))>) {
+    visit(arguments...);
+    return absl::OkStatus();
+  } else {
+    return StatusOf(visit(arguments...));
+  }
+}
+
+}  // namespace internal
 
 // `Query` is the derived class, whose Read makes an Item of the run's current result.
 template <typename Query, typename Run, typename Item>
@@ -71,11 +85,7 @@ class Results {
     Run run(spec_);
     for (Item item{}; run.Next();) {
       ORTET_RETURN_IF_ERROR(Query::Read(run, item));
-      if constexpr (std::is_void_v<std::invoke_result_t<Visit&, const Item&>>) {
-        visit(std::as_const(item));
-      } else {
-        ORTET_RETURN_IF_ERROR(visit(std::as_const(item)));
-      }
+      ORTET_RETURN_IF_ERROR(internal::CallVisitor(visit, item));
     }
     return run.status();
   }

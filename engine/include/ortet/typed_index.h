@@ -46,6 +46,16 @@ class Index {
       return index_.Rank(EncodedKey(key).view(), id);
     }
 
+    // Calls `visit(key, count)` for each distinct key, in stored order, and reads no ids.
+    absl::Status ForEachKey(auto visit) const {
+      KeyCursor keys = index_.Keys();
+      for (typename K::Decoded key{}; keys.Next();) {
+        ORTET_RETURN_IF_ERROR(K::DecodeTo(keys.key(), key));
+        ORTET_RETURN_IF_ERROR(internal::CallVisitor(visit, key, keys.count()));
+      }
+      return keys.status();
+    }
+
     // Pairs, ordered by key and then by id.
     [[nodiscard]] PairQuery<K, Id> All() const { return PairQuery<K, Id>(index_); }
     [[nodiscard]] PairQuery<K, Id> Where(ConditionOn<K> auto... conditions) const {

@@ -14,8 +14,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "ortet/query.h"
@@ -47,6 +49,22 @@ class Table {
           value = status;
       }
       return value;
+    }
+
+    // Looks up the keys of any container, with their memory and disk reads overlapped.
+    absl::StatusOr<std::vector<std::optional<typename V::Decoded>>> GetMany(
+        const auto& keys) const {
+      std::vector<std::string> encoded;
+      encoded.reserve(std::size(keys));
+      for (const auto& key : keys) encoded.push_back(K::Encode(key));
+      const std::vector<std::string_view> views(encoded.begin(), encoded.end());
+      std::vector<std::optional<std::string_view>> found(views.size());
+      ORTET_RETURN_IF_ERROR(table_.GetMany(views, found));
+      std::vector<std::optional<typename V::Decoded>> values(found.size());
+      for (size_t i = 0; i < found.size(); ++i) {
+        if (found[i]) ORTET_RETURN_IF_ERROR(V::DecodeTo(*found[i], values[i].emplace()));
+      }
+      return values;
     }
 
     // The number of rows stored before this key, in O(log n).

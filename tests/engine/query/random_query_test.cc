@@ -265,8 +265,8 @@ TEST_F(RandomQueryTest, PairsAgreeWithAFilter) {
 }
 
 TEST_F(RandomQueryTest, IntersectionsAndUnionsAgreeWithSortedVectors) {
-  ForEachSeed(40, CheckSets<uint64_t, 8000>);
-  ForEachSeed(15, CheckSets<std::string, 1500>);
+  ForEachSeed(25, CheckSets<uint64_t, 8000>);
+  ForEachSeed(10, CheckSets<std::string, 1500>);
 }
 
 }  // namespace

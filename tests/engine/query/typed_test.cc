@@ -78,6 +78,8 @@ TEST_F(TypedTest, ATableTakesAndGivesPlainValues) {
   EXPECT_EQ(Must(scores.Get({38, "ada"})), std::tuple("first", 0.5));
   EXPECT_EQ(Must(scores.Get({38, long_name})), std::tuple(long_name, 1));
   EXPECT_EQ(Must(scores.Get({40, "bo"})), std::nullopt);
+  EXPECT_THAT(Must(scores.GetMany(std::vector<GoodKey>{{-1, "cy"}, {40, "bo"}})),
+              testing::ElementsAre(std::tuple("last", 2), std::nullopt));
   EXPECT_EQ(Must(scores.Rank({-1, "cy"})), 2);
   EXPECT_EQ(Must(scores.Where(Lt(38)).First())->key, GoodKey(-1, "cy"));
   EXPECT_FALSE(Must(scores.Where(Gt(38)).First()));
@@ -139,6 +141,11 @@ TEST_F(TypedTest, AnIndexTakesAndGivesPlainValues) {
   EXPECT_EQ(Must(events.Rank({Stage::kOpen, noon}, 9)), 2);
   EXPECT_EQ(Must(events.Ids(Eq(Stage::kOpen)).ToVector()), (Ids{7, 9}));
   EXPECT_EQ(Must(events.Where(Gt(Stage::kOpen, Seconds())).First())->id, 7);
+  Ids counts;
+  Must(events.ForEachKey([&](const auto& key, uint64_t count) {
+    if (std::get<Seconds>(key) == noon) counts.push_back(count);
+  }));
+  EXPECT_EQ(counts, (Ids{2, 1}));
   EXPECT_TRUE(Must(events.Remove({Stage::kOpen, noon}, 7)));
   EXPECT_FALSE(Must(events.Contains({Stage::kOpen, noon}, 7)));
   EXPECT_EQ(Must(events.EraseWhere(Ne(Stage::kPaid))), 2);
