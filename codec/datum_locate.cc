@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "codec/decimal_digits.h"
@@ -25,20 +26,17 @@ bool IsNumber(ColumnType type) {
 Located Beyond(bool negative) { return {negative ? Side::kBelowAll : Side::kAboveAll}; }
 Side AwayFromZero(bool negative) { return negative ? Side::kJustBelow : Side::kJustAbove; }
 
+// Unset if the number is out of the type's range.
 template <typename Float>
-std::errc ReadFloat(const std::string& text, Float& value) {
-  return std::from_chars(text.data(), text.data() + text.size(), value).ec;
+std::optional<Float> Nearest(const std::string& text) {
+  Float value = 0;
+  const std::errc error = std::from_chars(text.data(), text.data() + text.size(), value).ec;
+  return error == std::errc() ? std::optional<Float>(value) : std::nullopt;
 }
 
 double ValueOfFloating(const Datum& number) {
-  float narrow = 0;
-  double wide = 0;
-  if (number.type() == ColumnType::kDouble) {
-    ReadFloat(number.text(), wide);
-    return wide;
-  }
-  ReadFloat(number.text(), narrow);
-  return narrow;
+  if (number.type() == ColumnType::kFloat) return Nearest<float>(number.text()).value();
+  return Nearest<double>(number.text()).value();
 }
 
 Located AmongInts(const DecimalDigits& number) {
@@ -77,11 +75,12 @@ Located AmongFloats(const Datum& number, ColumnType type) {
     return {Side::kAt, nearest};
   }
   const std::string text = number.text();
-  Float nearest = 0;
-  if (ReadFloat(text, nearest) != std::errc()) {
+  const std::optional<Float> in_range = Nearest<Float>(text);
+  if (!in_range) {
     const DecimalDigits digits = *DecimalDigits::Parse(text);
     return OutOfRange<Float>(digits.negative, digits.point > 0);
   }
+  const Float nearest = *in_range;
   if (type == ColumnType::kDecimal) return {Side::kAt, nearest};
   const auto order = number <=> AmongInts(nearest).value;
   return {order == 0 ? Side::kAt : AwayFromZero(order < 0), nearest};

@@ -45,7 +45,8 @@ std::string WriteHeader(const HeaderFormat& format, size_t digits) {
 size_t ConsumeHeader(const HeaderFormat& format, std::string_view& encoded) {
   const size_t space = encoded.find(' ');
   if (space == encoded.npos || space <= format.least_fillers) return 0;
-  const auto remainder = static_cast<size_t>((encoded[space - 1] - format.first) * format.step);
+  const int steps = (encoded[space - 1] - format.first) * format.step;
+  const auto remainder = static_cast<size_t>(steps);
   if (remainder >= format.span) return 0;
   const size_t digits = (space - 1 - format.least_fillers) * format.span + remainder + 1;
   if (!encoded.starts_with(WriteHeader(format, digits))) return 0;

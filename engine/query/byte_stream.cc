@@ -8,11 +8,9 @@
 namespace ortet::query {
 namespace {
 
-using Pointer = ByteStream::Pointer;
-
-class KeyStream final : public ByteStream {
+class ByteKeyStream final : public ByteStream {
  public:
-  KeyStream(const ReadIndex& index, std::string_view key, Direction direction, bool seeks)
+  ByteKeyStream(const ReadIndex& index, std::string_view key, Direction direction, bool seeks)
       : ByteStream(direction),
         key_(key),
         cursor_(index.Scan(KeyRange::Only(key), direction)),
@@ -38,9 +36,9 @@ class KeyStream final : public ByteStream {
   int reads_before_seek_;
 };
 
-class ListStream final : public ByteStream {
+class ByteListStream final : public ByteStream {
  public:
-  ListStream(std::vector<std::string> ids, Direction direction)
+  ByteListStream(std::vector<std::string> ids, Direction direction)
       : ByteStream(direction), ids_(std::move(ids)) {
     std::ranges::sort(ids_, Order());
     ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
@@ -65,9 +63,9 @@ class ListStream final : public ByteStream {
   Iterator at_;
 };
 
-class Intersection final : public ByteStream {
+class ByteIntersection final : public ByteStream {
  public:
-  explicit Intersection(std::vector<Pointer> operands)
+  explicit ByteIntersection(std::vector<Pointer> operands)
       : ByteStream(operands[0]->direction()), operands_(std::move(operands)) {
     Align();
   }
@@ -98,9 +96,9 @@ class Intersection final : public ByteStream {
   std::vector<Pointer> operands_;
 };
 
-class Union final : public ByteStream {
+class ByteUnion final : public ByteStream {
  public:
-  explicit Union(std::vector<Pointer> operands)
+  explicit ByteUnion(std::vector<Pointer> operands)
       : ByteStream(operands[0]->direction()), heap_(std::move(operands)) {
     std::erase_if(heap_, [](const Pointer& operand) { return !operand->head(); });
     std::ranges::make_heap(heap_, ComesLater);
@@ -141,21 +139,21 @@ class Union final : public ByteStream {
 
 }  // namespace
 
-Pointer ByteStream::OfKey(const ReadIndex& index, std::string_view key, Direction direction,
-                          bool seeks) {
-  return std::make_unique<KeyStream>(index, key, direction, seeks);
+ByteStream::Pointer ByteStream::OfKey(const ReadIndex& index, std::string_view key,
+                                      Direction direction, bool seeks) {
+  return std::make_unique<ByteKeyStream>(index, key, direction, seeks);
 }
 
-Pointer ByteStream::OfList(std::vector<std::string> ids, Direction direction) {
-  return std::make_unique<ListStream>(std::move(ids), direction);
+ByteStream::Pointer ByteStream::OfList(std::vector<std::string> ids, Direction direction) {
+  return std::make_unique<ByteListStream>(std::move(ids), direction);
 }
 
-Pointer ByteStream::IntersectionOf(std::vector<Pointer> operands) {
-  return std::make_unique<Intersection>(std::move(operands));
+ByteStream::Pointer ByteStream::IntersectionOf(std::vector<Pointer> operands) {
+  return std::make_unique<ByteIntersection>(std::move(operands));
 }
 
-Pointer ByteStream::UnionOf(std::vector<Pointer> operands) {
-  return std::make_unique<Union>(std::move(operands));
+ByteStream::Pointer ByteStream::UnionOf(std::vector<Pointer> operands) {
+  return std::make_unique<ByteUnion>(std::move(operands));
 }
 
 }  // namespace ortet::query

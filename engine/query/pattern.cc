@@ -70,7 +70,8 @@ size_t Pattern::MatchRun(size_t first, std::string_view text, size_t at) const {
   for (size_t i = first;;) {
     if (!text.substr(at).starts_with(steps_[i].literal)) return kNowhere;
     at += steps_[i].literal.size();
-    if (++i == steps_.size() || steps_[i].wildcard == '%') return at;
+    ++i;
+    if (i == steps_.size() || steps_[i].wildcard == '%') return at;
     if (at == text.size()) return kNowhere;
     const size_t size = folded_sizes_.empty() ? CharacterSize(text.substr(at)) : folded_sizes_[at];
     if (size == 0) return kNowhere;
@@ -84,7 +85,8 @@ bool Pattern::Matches(std::string_view text) {
   if (folds_case_) text = Fold(text);
   size_t at = MatchRun(0, text, 0);
   const auto next_run = [&](size_t step) {
-    while (++step < steps_.size() && steps_[step].wildcard != '%') continue;
+    ++step;
+    while (step < steps_.size() && steps_[step].wildcard != '%') ++step;
     return step;
   };
   for (size_t run = next_run(0), next; run < steps_.size() && at != kNowhere; run = next) {

@@ -250,7 +250,7 @@ inline constexpr bool kTupleFits = false;
 template <typename... U, typename... T>
   requires(sizeof...(U) == sizeof...(T))
 inline constexpr bool kTupleFits<std::tuple<U...>, std::tuple<T...>> =
-    (Element<T>::template kFits<U> && ...);
+    (Element<T>::template kFits<U> && ...);  // NOLINT(misc-redundant-expression)
 
 template <Storable... T>
 struct Element<std::tuple<T...>> {
