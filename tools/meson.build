@@ -67,6 +67,7 @@ commands_dep = declare_dependency(
       'reports/node_text.cc',
       'reports/summary.cc',
       dependencies: formats_dep,
+      override_options: ['unity=on'],
     ),
     command_line_library,
   ],

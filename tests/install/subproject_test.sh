@@ -34,7 +34,7 @@ revision = head
 [provide]
 dependency_names = ortet
 END
-meson setup from_git --force-fallback-for=ortet -Ddebug=false
+meson setup from_git --force-fallback-for=ortet -Ddebug=false -Dunity=on -Dunity_size=100
 [[ -z $(meson introspect from_git --dependencies | grep -iE 'gtest|benchmark|cli11|simdjson') ]]
 
 # The sources are the same, so building one builds both.

@@ -162,8 +162,9 @@ TEST_F(KeyTest, ConvertsTuplesBetweenJsonAndHex) {
 
 TEST_F(KeyTest, PrintableSchemesSortAsTheirNumbersDo) {
   for (const std::string scheme : {"signed", "signed_b94_trim", "signed_b95"}) {
-    EXPECT_EQ(Ok("seq 200 -1 -200 | ortet key encode --scheme " + scheme +
-                 " | LC_ALL=C sort | ortet key decode --scheme " + scheme),
+    EXPECT_EQ(Ok("s=" + scheme +
+                 "; seq 200 -1 -200 | ortet key encode --scheme $s | LC_ALL=C sort | "
+                 "ortet key decode --scheme $s"),
               Ok("seq -200 200"));
   }
   EXPECT_EQ(Ok("ortet key encode 4 --scheme pad --width 2"), "04\n");

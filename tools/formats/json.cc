@@ -34,7 +34,7 @@ Failure NotJson(simdjson::error_code error) {
 }
 
 template <typename T>
-T Valid(simdjson::simdjson_result<T>&& result) {
+T Valid(simdjson::simdjson_result<T> result) {
   if (result.error() != simdjson::SUCCESS) throw NotJson(result.error());
   return std::move(result).value_unsafe();
 }
@@ -68,7 +68,7 @@ class JsonParser::Simdjson {
   uint32_t ReadArray(ondemand::array array, int depth) {
     uint32_t size = 0;
     for (auto element : array) {
-      Read(Valid(std::move(element)), {}, depth);
+      Read(Valid(element), {}, depth);
       ++size;
     }
     return size;
