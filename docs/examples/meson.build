@@ -11,7 +11,7 @@ endif
 
 # Each example must print what its .txt file holds.
 foreach name : ['job_queue', 'leaderboard', 'order_store']
-  example = executable(name, name + '.cc', dependencies: ortet_dep, override_options: test_build_options)
+  example = executable(name, name + '.cc', dependencies: ortet_dep, override_options: ['optimization=1'])
   test(
     name,
     find_program('bash'),

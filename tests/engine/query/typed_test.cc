@@ -8,6 +8,12 @@
 #include "tests/engine/fixture.h"
 
 namespace ortet::test {
+
+struct Order {
+  std::string_view customer;
+  int cents = 0;
+};
+
 namespace {
 
 using testing::HasSubstr;
@@ -154,11 +160,6 @@ TEST_F(TypedTest, AnIndexTakesAndGivesPlainValues) {
   Must(words.Add(3, "two"));
   EXPECT_EQ(Must(words.Ids(Eq(3)).First()), "two");
 }
-
-struct Order {
-  std::string_view customer;
-  int cents = 0;
-};
 
 using Orders = Table<Key<uint64_t>, Record<&Order::customer, &Order::cents>>;
 constexpr Index<Key<std::string>> kByCustomer("by_customer");
