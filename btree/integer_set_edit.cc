@@ -8,7 +8,7 @@
 namespace ortet::btree {
 namespace {
 
-constexpr size_t kInlineLimit = IdBlockBuilder::kMaxLimit;
+constexpr size_t kInlineBlockLimit = IdBlockBuilder::kMaxLimit;
 constexpr size_t kNestedLimit = IntegerSet::kNestedLimit;
 
 // This many ids fit inline however far apart they are.
@@ -128,7 +128,7 @@ void JoinWithPrevious(Writer& blocks, uint64_t id) {
 }  // namespace
 
 std::optional<std::string> IntegerSet::InlineValue(const Tree& blocks) {
-  if (blocks.root.weight > 8 * kInlineLimit) return std::nullopt;
+  if (blocks.root.weight > 8 * kInlineBlockLimit) return std::nullopt;
   std::vector<uint64_t> ids;
   Cursor cursor(blocks);
   cursor.Seek({});
@@ -138,18 +138,18 @@ std::optional<std::string> IntegerSet::InlineValue(const Tree& blocks) {
   }
   if (!std::ranges::is_sorted(ids)) ThrowMalformed("blocks of ids are out of order");
   if (ids.empty()) return std::string();
-  IdBlockBuilder builder(kInlineLimit);
+  IdBlockBuilder builder(kInlineBlockLimit);
   const std::string_view value = builder.Encode(ids);
   return value.empty() ? std::nullopt : std::optional<std::string>(value);
 }
 
 bool IntegerSet::Add(Writer& index, std::string_view key, uint64_t id) {
   if (!index.Seek(key)) {
-    index.Insert(key, IdBlockBuilder(kInlineLimit).Encode({&id, 1}));
+    index.Insert(key, IdBlockBuilder(kInlineBlockLimit).Encode({&id, 1}));
     return true;
   }
   const std::string_view value = index.Value();
-  if (!NestedTree::Is(value)) return AddToBlock(index, IdBlock(value), key, id, kInlineLimit);
+  if (!NestedTree::Is(value)) return AddToBlock(index, IdBlock(value), key, id, kInlineBlockLimit);
 
   NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(value));
   if (!AddToTree(blocks, id, index.nested_appending)) return false;
@@ -160,7 +160,7 @@ bool IntegerSet::Add(Writer& index, std::string_view key, uint64_t id) {
 bool IntegerSet::Remove(Writer& index, std::string_view key, uint64_t id) {
   if (!index.Seek(key)) return false;
   const std::string_view value = index.Value();
-  if (!NestedTree::Is(value)) return RemoveFromBlock(index, key, id, kInlineLimit).has_value();
+  if (!NestedTree::Is(value)) return RemoveFromBlock(index, key, id, kInlineBlockLimit).has_value();
 
   NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(value));
   if (!blocks.SeekFloor(BlockKey(id).view())) return false;

@@ -167,7 +167,7 @@ class NodeSearch {
 
  private:
   HWY_INLINE bool HasHead(Node node, int i) const {
-    return (i < node.count()) & (node.slot(i).head() == Slot(target_).head());
+    return node.slot(i).head() == Slot(target_).head() && i < node.count();
   }
 
   HWY_INLINE int TiedCount(Node node) const {

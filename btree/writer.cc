@@ -34,7 +34,7 @@ std::string_view Writer::StoreKey(std::string_view key, KeyBuffer& buffer) {
 Entry Writer::StoreValue(std::string_view value, ExtentRef& extent) {
   if (value.size() <= kMaxInlineValue) return {{}, value, false};
   extent = store_->AddExtent(value);
-  return {{}, BytesOf(extent), true};
+  return {{}, btree::BytesOf(extent), true};
 }
 
 void Writer::MakePathWritable(int level) {
