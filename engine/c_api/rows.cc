@@ -49,9 +49,11 @@ int Move(ortet_cursor* cursor, Action action) {
 
 int ortet_table_get(const ortet_table* table, ortet_bytes key, ortet_bytes* value) {
   return Call([&] {
-    const std::optional<std::string_view> found = Must(Given(table)->read.Get(View(key)));
-    *Given(value) = found ? ToC(*found) : ortet_bytes{};
-    return found.has_value();
+    // Read in place: copying what Get has just stored, in wider pieces, would stall.
+    const auto found = Given(table)->read.Get(View(key));
+    Must(found.status());
+    *Given(value) = found->has_value() ? ToC(**found) : ortet_bytes{};
+    return found->has_value();
   });
 }
 

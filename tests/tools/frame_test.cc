@@ -104,6 +104,8 @@ TEST_F(FrameTest, AFailedWriteToTheOutputIsAnError) {
   EXPECT_TRUE(Fails(4, "No space left", "ortet get db blobs ada >/dev/full"));
   EXPECT_TRUE(Fails(4, "No space left", "ortet --help >/dev/full"));
   EXPECT_TRUE(Fails(4, "cannot write", "ortet dump db >&-"));
+  Ok(kLoadManyRows);
+  EXPECT_TRUE(Fails(4, "No space left", "ortet dump db >/dev/full"));
 }
 
 TEST_F(FrameTest, AMessageForAClosedStreamDoesNotLandInTheFile) {

@@ -14,7 +14,7 @@
 namespace ortet::tools {
 namespace {
 
-constexpr size_t kBufferSize = size_t{256} << 10;
+constexpr size_t kBufferSize = size_t{512} << 10;
 constexpr auto kProgressInterval = std::chrono::milliseconds(500);
 
 // False, with errno set, on failure.
@@ -58,15 +58,36 @@ Output::Output(int descriptor) : descriptor_(descriptor), is_terminal_(isatty(de
 void Output::Flush() {
   const std::string_view text = view();
   Clear();
-  if (is_terminal_ ? WriteSafely(descriptor_, text) : WriteAll(descriptor_, text)) return;
-  if (errno != EPIPE) throw SystemFailure("cannot write the output");
-  if (!go_on_if_closed_) throw OutputClosed{};
+  AwaitWrite();
+  const bool written = is_terminal_ ? WriteSafely(descriptor_, text) : WriteAll(descriptor_, text);
+  CheckWrite(written ? 0 : errno);
 }
 
 void Output::MakeRoom(size_t size) {
   // A terminal gets whole lines, so that no character is cut in two before it is judged.
-  if (!is_terminal_) Flush();
-  Text::MakeRoom(size);
+  if (is_terminal_) return Text::MakeRoom(size);
+  AwaitWrite();
+  write_error_ = std::async(std::launch::async | std::launch::deferred,
+                            [descriptor = descriptor_, text = SwapBuffer(full_buffer_)] {
+                              return WriteAll(descriptor, text) ? 0 : errno;
+                            });
+  Text::MakeRoom(std::max(size, kBufferSize));
+}
+
+void Output::AwaitWrite() {
+  if (!write_error_.valid()) return;
+  const int error = write_error_.get();
+  if (error != 0) Clear();  // What follows a gap must not be written.
+  CheckWrite(error);
+}
+
+void Output::CheckWrite(int error) const {
+  if (error == EPIPE) {
+    if (!go_on_if_closed_) throw OutputClosed{};
+  } else if (error != 0) {
+    errno = error;
+    throw SystemFailure("cannot write the output");
+  }
 }
 
 void Note(std::string_view message) {

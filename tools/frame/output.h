@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <future>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -37,10 +38,16 @@ class Output : public Text {
 
  private:
   void MakeRoom(size_t size) override;
+  void AwaitWrite();
+  void CheckWrite(int error) const;
 
   int descriptor_;
   bool is_terminal_;
   bool go_on_if_closed_ = false;
+
+  // A full buffer is written on another thread, since that takes as long as filling the next.
+  std::string full_buffer_;
+  std::future<int> write_error_;
 };
 
 // Writes "ortet: <message>" to standard error, with control characters escaped.

@@ -78,6 +78,14 @@ void Text::MakeRoom(size_t size) {
   end_ = buffer_.data() + buffer_.size();
 }
 
+std::string_view Text::SwapBuffer(std::string& other) {
+  const size_t used = view().size();
+  buffer_.swap(other);
+  next_ = buffer_.data();
+  end_ = next_ + buffer_.size();
+  return {other.data(), used};
+}
+
 void Text::WriteInPieces(std::string_view text) {
   for (size_t done = 0; done < text.size(); done += kPiece) {
     const std::string_view piece = text.substr(done, kPiece);

@@ -58,6 +58,9 @@ class Text {
  protected:
   virtual void MakeRoom(size_t size);
 
+  // Returns the text, which now lies in `other`, and starts again in what `other` was.
+  std::string_view SwapBuffer(std::string& other);
+
  private:
   size_t room() const { return end_ - next_; }
   void WriteInPieces(std::string_view text);
