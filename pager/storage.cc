@@ -1,5 +1,8 @@
 #include "pager/storage.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -13,6 +16,14 @@ namespace {
 constexpr uint64_t kMinMappedPages = (uint64_t{256} << 20) / kPageSize;
 constexpr uint64_t kMappingHeadroom = 4;
 
+// Zeros that calloc had to write would cost memory, though most are never used.
+void ReleaseZeros(void* zeros, size_t size) {
+  const size_t system_page = getpagesize();
+  if (std::align(system_page, system_page, zeros, size) != nullptr) {
+    madvise(zeros, size - size % system_page, MADV_DONTNEED);
+  }
+}
+
 }  // namespace
 
 Storage::Storage(std::unique_ptr<File> file) : file_(std::move(file)) {
@@ -24,10 +35,10 @@ Mapping Storage::Map(uint64_t page_count) {
   if (page_count <= mapping_.capacity) return mapping_;
   const uint64_t capacity =
       std::clamp(std::bit_ceil(page_count) * kMappingHeadroom, kMinMappedPages, uint64_t{1} << 32);
-  // Memory from calloc costs nothing until it is written.
   auto* const verified = static_cast<std::atomic<uint32_t>*>(
       verified_arrays_.emplace_back(std::calloc(capacity, sizeof(uint32_t))).get());
   if (verified == nullptr) throw std::bad_alloc();
+  ReleaseZeros(verified, capacity * sizeof(uint32_t));
   for (uint64_t i = 0; i < mapping_.capacity; ++i) {
     const uint32_t checksum = mapping_.verified[i].load(std::memory_order_relaxed);
     if (checksum != 0) verified[i].store(checksum, std::memory_order_relaxed);

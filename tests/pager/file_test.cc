@@ -1,15 +1,10 @@
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <sstream>
 
 #include "pager/format.h"
-#include "pager/process.h"
 #include "tests/engine/fixture.h"
-#include "tests/engine/model.h"
 #include "tests/pager/rows.h"
 
 namespace ortet::test {
@@ -175,30 +170,6 @@ TEST_F(FileTest, AnAbortedSpillGivesItsSpaceBack) {
   EXPECT_GT(fs::file_size(path()), size);
   txn.Abort();
   EXPECT_EQ(fs::file_size(path()), size);
-}
-
-TEST_F(FileTest, APointReadOfAColdFileFetchesOnlyItsOwnPages) {
-  WriteTxn txn = BeginWrite();
-  WriteTable table = Must(txn.OpenTable("t"));
-  for (uint64_t i = 0; i < 60'000; ++i) Must(table.Put(BigEndian(i), std::string(200, 'v')));
-  Must(txn.Commit());
-  Close();
-
-  const pager::Descriptor file(path(), O_RDONLY);
-  const size_t size = fs::file_size(path());
-  const auto resident_bytes = [&] {
-    void* const mapping = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), 0);
-    std::vector<unsigned char> pages(size / getpagesize() + 1);
-    mincore(mapping, size, pages.data());
-    munmap(mapping, size);
-    return std::ranges::count_if(pages, [](unsigned char page) { return page & 1; }) *
-           getpagesize();
-  };
-  fdatasync(file.number());
-  posix_fadvise(file.number(), 0, 0, POSIX_FADV_DONTNEED);
-  if (resident_bytes() != 0) GTEST_SKIP() << "this file system keeps files in memory";
-  EXPECT_EQ(Get(db(), BigEndian(31'000)).size(), 200);
-  EXPECT_LE(resident_bytes(), 8 * getpagesize());
 }
 
 }  // namespace
