@@ -12,16 +12,18 @@
 namespace ortet::btree {
 namespace {
 
+// Names the page in a message from code that did not know it.
+Damage Blame(PageNumber page, const std::string& message) {
+  absl::string_view what = message;
+  if (!absl::ConsumePrefix(&what, "the file is damaged")) return {page, message};
+  return {page, absl::StrCat("page ", static_cast<uint32_t>(page), " is damaged", what)};
+}
+
 // Runs `step`. If it throws DataLoss, returns that as damage to `page`.
 template <typename Step>
 std::optional<Damage> Attempt(PageNumber page, Step step) {
   const std::optional<std::string> message = DamageFrom(step);
-  if (!message) [[likely]] {
-    return std::nullopt;
-  }
-  absl::string_view what = *message;
-  if (!absl::ConsumePrefix(&what, "the file is damaged")) return Damage{page, *message};
-  return Damage{page, absl::StrCat("page ", static_cast<uint32_t>(page), " is damaged", what)};
+  return message ? std::optional(Blame(page, *message)) : std::nullopt;
 }
 
 [[noreturn]] void ThrowShared(PageNumber page) {
@@ -168,24 +170,28 @@ void Walker::VisitEntries(const Link& link, Node leaf, const NodeKeys& keys, con
   KeyBuffer buffer;
   for (int i = 0, count = leaf.count(); i < count; ++i) {
     if (!every_row && unread.empty() && !leaf.slot(i).in_extent()) continue;
-    const std::optional<std::string_view> key = keys.Get(i, buffer);
-    if (!key) {
-      Damage damage = unread.at(i);
-      damage.weight = leaf.Total(i, i + 1).weight;
-      Report(std::move(damage), leaf.StoredKey(i, buffer).substr(0, kMaxShortKey), link.place.high);
-      continue;
+    std::string_view key = leaf.StoredKey(i, buffer);
+    if (key.size() == kLongKeySize) [[unlikely]] {
+      if (unread.contains(i)) {
+        Damage damage = unread.at(i);
+        damage.weight = leaf.Total(i, i + 1).weight;
+        Report(std::move(damage), key.substr(0, kMaxShortKey), link.place.high);
+        continue;
+      }
+      key = *keys.Get(i, buffer);
     }
     if (outer) {
       if (!unread.empty()) Reach(key);
-      current_key_ = key;
+      current_key_.emplace(key);
     }
-    if (auto damage = Attempt(leaf.page().number, [&] { VisitEntry(link, leaf, i, *key); })) {
-      if (const auto extent = leaf.ValueExtent(i)) damage->page = extent->first;
-      damage->weight = leaf.Total(i, i + 1).weight;
-      Report(*std::move(damage), {}, {});
+    if (const auto message = DamageFrom([&] { VisitEntry(link, leaf, i, key); })) [[unlikely]] {
+      Damage damage = Blame(leaf.page().number, *message);
+      if (const auto extent = leaf.ValueExtent(i)) damage.page = extent->first;
+      damage.weight = leaf.Total(i, i + 1).weight;
+      Report(std::move(damage), {}, {});
     }
     if (outer) {
-      FlushDamage();
+      if (pending_) FlushDamage();
       current_key_.reset();
     }
   }

@@ -1,5 +1,6 @@
 #include "pager/headers.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 
@@ -73,17 +74,16 @@ std::optional<CommitState> StateIn(const Header& header) {
 
 Slots Decode(const std::array<Header, 2>& headers, uint64_t file_size) {
   Slots slots;
-  std::optional<uint32_t> version;
-  for (size_t slot = 0; slot < headers.size(); ++slot) {
-    const Header& header = headers[slot];
-    if (header.magic != kMagic) continue;
-    version = std::min(header.version, version.value_or(header.version));
-    slots.states[slot] = StateIn(header);
-  }
+  std::ranges::transform(headers, slots.states.begin(), StateIn);
+  const auto with_magic = std::ranges::count(headers, kMagic, &Header::magic);
   if (file_size == 0) ThrowUnreadable("not an Ortet file: it is empty");
-  if (!version) ThrowUnreadable("not an Ortet file, or both its headers are damaged");
+  if (with_magic == 0) ThrowUnreadable("not an Ortet file, or both its headers are damaged");
   const bool whole = slots.states[0] || slots.states[1];
-  if (!whole && *version > kFormatVersion) ThrowNewer(*version);
+  // A newer header's checksum may lie elsewhere. Without it, only agreement rules out damage.
+  const uint32_t version = headers[0].version;
+  if (!whole && with_magic == 2 && version == headers[1].version && version > kFormatVersion) {
+    ThrowNewer(version);
+  }
   const uint64_t needed = BytesIn(whole ? slots.newest().page_count : kFirstDataPage);
   if (file_size < needed) {
     ThrowUnreadable(

@@ -132,7 +132,11 @@ PageContent ReadPageInUse(const SnapshotSource& source, uint64_t number) {
 }
 
 PageContent ReadLoosePage(const std::filesystem::path& path, uint64_t number, std::string problem) {
-  PageContent content = ReadPage(FileSource(path), number, {});
+  const FileSource file(path);
+  if (number >= file.page_count() && !problem.empty()) {
+    throw pager::Error(absl::StatusCode::kDataLoss, problem);  // It may have been cut off.
+  }
+  PageContent content = ReadPage(file, number, {});
   content.use = PageUse::kUnvisited;
   content.problem = std::move(problem);
   return content;

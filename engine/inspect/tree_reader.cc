@@ -31,7 +31,8 @@ bool SuitsItsKind(const CatalogEntry& entry) {
   const bool bare = entry.key.empty() && entry.tree.count == 0;
   return entry.tree_id != kCatalogTreeId &&
          (entry.kind == ObjectKind::kTable || entry.value.empty()) &&
-         (entry.kind != ObjectKind::kSequence || bare);
+         (entry.kind == ObjectKind::kIndex || entry.id == IdType::kInteger) &&
+         (entry.kind == ObjectKind::kSequence ? bare : entry.next == 0);
 }
 
 }  // namespace

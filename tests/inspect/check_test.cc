@@ -247,6 +247,15 @@ TEST_F(CheckTest, FindsNodesThatBelongElsewhere) {
   EXPECT_TRUE(Says(faults[2].message, "later"));
 }
 
+TEST_F(CheckTest, FindsCatalogEntriesWithFieldsOfAnotherKind) {
+  ForgeEntry("counter", [](internal::CatalogEntry& entry) { entry.id = IdType::kBytes; });
+  ForgeEntry("empty", [](internal::CatalogEntry& entry) { entry.next = 1; });
+  const std::vector<Fault> faults = Faults();
+  ASSERT_EQ(faults.size(), 2);
+  EXPECT_EQ(faults[0].keys, KeyRange::Only("counter"));
+  EXPECT_EQ(faults[1].keys, KeyRange::Only("empty"));
+}
+
 TEST_F(CheckTest, FindsLeakedPages) {
   ForgeEntry("scores", [](internal::CatalogEntry& entry) { entry.tree = {}; });
   const Fault fault = OnlyFault();

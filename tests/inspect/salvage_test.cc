@@ -139,6 +139,13 @@ TEST_F(SalvageTest, WithoutHeadersEveryRowComesBackAsUncertain) {
   }
 }
 
+TEST_F(SalvageTest, ADamagedVersionNumberIsNotANewerFormat) {
+  image_.bytes()[10] ^= 8;
+  image_.Zero(1);
+  EXPECT_TRUE(absl::IsDataLoss(Database::Open(Spoiled()).status()));
+  EXPECT_EQ(Difference(AllUncertain(sample_.model), Rescue()), "");
+}
+
 TEST_F(SalvageTest, WithoutHeadersOrInnerPagesNoRowIsLost) {
   for (const PageUse use : {PageUse::kHeader, PageUse::kInner}) {
     for (const uint32_t page : image_.Pages(use)) image_.Zero(page);

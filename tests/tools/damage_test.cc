@@ -53,6 +53,15 @@ struct Result {
   std::string out;
 };
 
+// A stale header pins the pages of its commit, so the lines of free and pinned space rightly
+// differ.
+std::string WithoutFreeAndPinned(std::string out) {
+  const size_t pinned = out.find("pinned");
+  if (pinned == std::string::npos) return out;
+  const size_t free = out.rfind("free", pinned);
+  return out.erase(free, out.find('\n', pinned) - free);
+}
+
 class CommandDamageTest : public testing::Test {
  protected:
   CommandDamageTest() {
@@ -84,7 +93,7 @@ class CommandDamageTest : public testing::Test {
     }
     out.Flush();
     lseek(output_, 0, SEEK_SET);
-    result.out = ReadAll(output_, SIZE_MAX / 2);
+    result.out = WithoutFreeAndPinned(ReadAll(output_, SIZE_MAX / 2));
     return result;
   }
 

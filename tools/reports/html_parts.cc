@@ -15,8 +15,7 @@ namespace {
 constexpr uint64_t kMostCells = 4096;
 
 void WriteCell(Output& out, uint64_t first, uint64_t end, std::span<const Shade> shades,
-               std::span<const uint64_t> counts) {
-  size_t shown = std::ranges::max_element(counts) - counts.begin();
+               std::span<const uint64_t> counts, size_t shown) {
   std::string title =
       end - first == 1 ? absl::StrCat("page ", first) : absl::StrCat("pages ", first, "-", end - 1);
   const char* separator = ": ";
@@ -48,7 +47,8 @@ void WritePageMap(Output& out, uint64_t pages, std::span<const Shade> shades,
     std::vector<uint64_t> counts(shades.size());
     for (uint64_t page = first; page < end; ++page) ++counts[shade_of(page)];
     std::ranges::transform(totals, counts, totals.begin(), std::plus());
-    WriteCell(out, first, end, shades, counts);
+    // Going by the majority would hide whatever is spread thinly.
+    WriteCell(out, first, end, shades, counts, shade_of(std::midpoint(first, end)));
   }
   out.Write(R"(</div><p class="legend">)");
   for (size_t i = 0; i < shades.size(); ++i) {
@@ -57,7 +57,7 @@ void WritePageMap(Output& out, uint64_t pages, std::span<const Shade> shades,
                               shades[i].color, Html(shades[i].label)));
   }
   out.Line(absl::StrCat("<small>A cell is ", Counted(per_cell, "page"),
-                        per_cell > 1 ? ", colored as most of them are" : "", ".</small></p>"));
+                        per_cell > 1 ? ", colored as its middle one" : "", ".</small></p>"));
 }
 
 void WriteFillHistogram(Output& out, std::string_view title, const PageCensus& census) {
