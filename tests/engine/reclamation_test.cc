@@ -51,7 +51,7 @@ TEST_F(ReclamationTest, TransactionsThatTouchMostLeavesKeepAFewCopies) {
 
 TEST_F(ReclamationTest, ChurnOfValuesOfAllSizesReachesAPlateau) {
   options_.durability = Durability::kSync;
-  const uint64_t wanted = Scaled(60'000'000, 1'000'000'000);
+  const uint64_t wanted = Scaled(120'000'000, 1'000'000'000);
   const uint64_t rounds = Scaled(3, 12);
   std::mt19937_64 random(1);
   std::uniform_real_distribution<double> log_size(std::log(10), std::log(Scaled(1 << 18, 1 << 20)));
