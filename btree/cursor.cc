@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "pager/disk_activity.h"
+
 namespace ortet::btree {
 
 bool Cursor::SeekInEmptyTree() {
@@ -101,7 +103,8 @@ void Cursor::LookAhead(int direction) {
   const int index = path_.steps[1].index;
   const int remaining = direction > 0 ? parent.count() - index : index + 1;
 
-  if (leaves_requested_ == 0 && pages.Peek(parent.Child(index).ref) == nullptr) {
+  if (leaves_requested_ == 0 &&
+      (pages.Peek(parent.Child(index).ref) == nullptr || pager::PagesAreBeingEvicted())) {
     std::array<pager::PageNumber, kMaxReadAhead> coming;
     leaves_requested_ =
         std::min<int>({remaining, static_cast<int>(4 * leaves_passed_), kMaxReadAhead});

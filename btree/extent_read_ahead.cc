@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "pager/disk_activity.h"
+
 namespace ortet::btree {
 namespace {
 
@@ -14,8 +16,9 @@ constexpr uint64_t kMaxWindowPages = 1024;
 
 void ReadExtentsAhead(const PageSource& pages, std::span<const ExtentRef> extents) {
   std::vector<pager::PageNumber> cold;
+  const bool evicted = pager::PagesAreBeingEvicted();
   for (const ExtentRef& extent : extents) {
-    if (pages.IsVerified(extent)) continue;
+    if (pages.IsVerified(extent) && !evicted) continue;
     for (uint32_t i = 0; i < std::min(extent.pages(), kMaxPagesOfOneExtent); ++i) {
       cold.push_back(pager::PageNumber{static_cast<uint32_t>(extent.first) + i});
     }
@@ -26,8 +29,8 @@ void ReadExtentsAhead(const PageSource& pages, std::span<const ExtentRef> extent
 
 void ValueReadAhead::Before(const PageSource& pages, Node leaf, int i, int step) {
   const std::optional<ExtentRef> current = leaf.ValueExtent(i);
-  if (!current || pages.IsVerified(*current)) return;
-  if (leaf_ == &leaf.page() && (unrequested_ - i) * step > 0) return;
+  if (!current || (leaf_ == &leaf.page() && (unrequested_ - i) * step > 0)) return;
+  if (pages.IsVerified(*current) && !pager::PagesAreBeingEvicted()) return;
 
   std::vector<ExtentRef> coming;
   for (uint64_t total = 0; total < window_pages_ && i >= 0 && i < leaf.count(); i += step) {

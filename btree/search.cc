@@ -4,6 +4,7 @@
 
 #include "btree/extent_read_ahead.h"
 #include "btree/search_key.h"
+#include "pager/disk_activity.h"
 
 // Highway compiles the rest of this file once for each instruction set.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
@@ -135,8 +136,10 @@ class Lookups {
   HWY_INLINE void ReadChildren() {
     std::array<pager::PageNumber, kMax> cold;
     size_t count = 0;
+    const bool evicted = level_ == 0 && pager::PagesAreBeingEvicted();
     for (size_t i = 0; i < size_; ++i) {
-      if (pages_.Peek(refs_[i]) == nullptr) cold[count++] = refs_[i].page;
+      if (pages_.Peek(refs_[i]) == nullptr || (evicted && !refs_[i].dirty()))
+        cold[count++] = refs_[i].page;
     }
     if (count > 1) pages_.ReadAhead({cold.data(), count});
     for (size_t i = 0; i < size_; ++i)

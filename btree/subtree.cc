@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "btree/mutable_node.h"
+#include "pager/disk_activity.h"
 
 namespace ortet::btree {
 namespace {
@@ -32,8 +33,11 @@ PageRef SealNode(PageStore& store, PageRef ref) {
 
 void ReadChildrenAhead(const PageSource& pages, Node node, int begin) {
   std::vector<pager::PageNumber> cold;
+  // A caller that comes back for the later children has asked for them already.
+  const bool evicted = begin == 0 && pager::PagesAreBeingEvicted();
   for (int i = begin; i < node.count(); ++i) {
-    if (const PageRef ref = node.Child(i).ref; pages.Peek(ref) == nullptr) cold.push_back(ref.page);
+    const PageRef ref = node.Child(i).ref;
+    if (pages.Peek(ref) == nullptr || (evicted && !ref.dirty())) cold.push_back(ref.page);
   }
   if (!cold.empty()) pages.ReadAhead(cold);
 }

@@ -1,6 +1,7 @@
 #include "pager/mapped_pages.h"
 
 #include "pager/checksum.h"
+#include "pager/disk_activity.h"
 
 namespace ortet::pager {
 
@@ -27,8 +28,11 @@ std::string_view MappedReader::ReadExtent(const ExtentRef& ref) const {
   const uint32_t first = Number(ref.first);
   const std::string_view bytes(reinterpret_cast<const char*>(mapping.pages + first), ref.size);
   std::atomic<uint32_t>& verified = mapping.verified[first];
-  if (ref.checksum == 0 || verified.load(std::memory_order_relaxed) != ref.checksum) {
-    if (ref.size > kPageSize) storage.file().ReadAhead({BytesIn(first), ref.size});
+  const bool known = ref.checksum != 0 && verified.load(std::memory_order_relaxed) == ref.checksum;
+  if (ref.size > kPageSize && (!known || PagesAreBeingEvicted())) {
+    storage.file().ReadAhead({BytesIn(first), ref.size});
+  }
+  if (!known) {
     VerifyExtent(bytes, ref);
     verified.store(ref.checksum, std::memory_order_relaxed);
   }

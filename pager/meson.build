@@ -7,6 +7,7 @@ pager_lib = static_library(
     'background.cc',
     'checkpointer.cc',
     'checksum.cc',
+    'disk_activity.cc',
     'draft.cc',
     'error.cc',
     'file_lock.cc',

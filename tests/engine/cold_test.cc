@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <fstream>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
@@ -29,16 +31,37 @@ class ColdTest : public SpaceTest, public testing::WithParamInterface<size_t> {
   void SetUp() override {
     LoadEven("rows", rows_, GetParam());
     Close();
-    const int file = open(path().c_str(), O_RDONLY | O_CLOEXEC);
-    const absl::Cleanup close_file = [&] { close(file); };
-    ASSERT_EQ(fdatasync(file), 0);
-    ASSERT_EQ(posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED), 0);
+    Evict();
     if (PagesInMemory() != 0 || getpagesize() != kPageSize) {
       GTEST_SKIP() << "the temporary directory's files cannot be dropped from memory page by page";
     }
     options_.read_only = true;
     txn_ = BeginRead();
     table_ = Must(txn_->OpenTable("rows"));
+  }
+
+  // As a shortage of memory would. The kernel keeps a page for as long as it is mapped.
+  void Evict() const {
+    std::ifstream mappings("/proc/self/maps");
+    for (std::string line; std::getline(mappings, line);) {
+      char* begin = nullptr;
+      char* end = nullptr;
+      if (!line.ends_with(std::filesystem::canonical(path()).string())) continue;
+      Agree(std::sscanf(line.c_str(), "%p-%p", reinterpret_cast<void**>(&begin),
+                        reinterpret_cast<void**>(&end)) == 2);
+      Agree(madvise(begin, end - begin, MADV_DONTNEED) == 0);
+    }
+    const int file = open(path().c_str(), O_RDONLY | O_CLOEXEC);
+    const absl::Cleanup close_file = [&] { close(file); };
+    Agree(fdatasync(file) == 0 && posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) == 0);
+  }
+
+  // Touches every page of the values, as their user would.
+  void ScanAll() const {
+    RowCursor rows = table_->Scan();
+    uint64_t bytes = 0;
+    while (rows.Next()) bytes += std::ranges::count(rows.value(), rows.value().back());
+    EXPECT_GT(bytes, rows_);
   }
 
   uint64_t PagesInMemory() const {
@@ -97,6 +120,22 @@ TEST_P(ColdTest, GetManyOverlapsItsReads) {
   std::vector<std::optional<std::string_view>> values(keys.size());
   ExpectReadsAhead([&] { Must(table_->GetMany(views, values)); });
   for (size_t i = 0; i < keys.size(); ++i) EXPECT_EQ(values[i], ValueOf(i, GetParam()));
+}
+
+TEST_P(ColdTest, PagesThatHaveLeftMemoryAreReadAheadAgain) {
+  ScanAll();
+  Evict();
+  ExpectReadsAhead([&] { ScanAll(); });
+
+  Evict();
+  ExpectReadsAhead([&] {
+    std::vector<std::string> keys(rows_ / 2);
+    for (size_t i = 0; i < keys.size(); ++i) keys[i] = KeyOf(i);
+    const std::vector<std::string_view> views(keys.begin(), keys.end());
+    std::vector<std::optional<std::string_view>> values(keys.size());
+    Must(table_->GetMany(views, values));
+    for (size_t i = 0; i < keys.size(); ++i) ASSERT_EQ(values[i], ValueOf(i, GetParam()));
+  });
 }
 
 TEST_P(ColdTest, ABackupReadsAhead) {

@@ -1,7 +1,6 @@
 // The size of a file that nobody compacts.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <random>
 #include <vector>
 
@@ -63,18 +62,21 @@ TEST_F(ReclamationTest, ChurnOfValuesOfAllSizesReachesAPlateau) {
   // Each round writes as many values as there are.
   std::vector<uint64_t> peaks(rounds);
   for (uint64_t& peak : peaks) {
+    uint64_t most_live = live;
     for (size_t written = 0; written < sizes.size();) {
       WriteTxn txn = BeginWrite();
       WriteTable table = Must(txn.OpenTable("rows"));
       for (const size_t end = written + 1 + random() % 30; written < end; ++written) {
         const size_t row = random() % sizes.size();
-        sizes[row] = std::exp(log_size(random));
+        live -= sizes[row];
+        live += sizes[row] = std::exp(log_size(random));
         Must(table.Put(KeyOf(row), ValueOf(written, sizes[row])));
       }
       Must(txn.Commit());
       peak = std::max(peak, FileBytes());
+      most_live = std::max(most_live, live);
     }
-    ExpectRatio("peak / live", peak, std::reduce(sizes.begin(), sizes.end()), 1.5);
+    ExpectRatio("peak file / peak live data", peak, most_live, 1.5);
   }
   ExpectRatio("last round / middle round", peaks.back(), peaks[rounds / 2], 1.1);
 }
