@@ -57,6 +57,9 @@ void FuzzTyped(std::string_view bytes) {
 
 template <typename Scheme>
 void FuzzPrintable(std::string_view name, std::string_view text) {
+  // In a trimmed scheme each byte can stand for 94 digits, and huge numbers would take all the
+  // time.
+  if (text.size() > 64 && name.find("_trim") != name.npos) return;
   const auto scheme = Scheme::Parse(name);
   if (!scheme.ok()) return;
   const auto number = scheme->Decode(text);
