@@ -47,6 +47,8 @@ bool IdSetIsSound(Node node, int i) {
 
 // References are changed in place, so one that overlapped another cell could be forged.
 bool ReferencesAreSound(Node node) {
+  // A search counts on every key being above an inner node's first slot.
+  if (!node.is_leaf() && node.slot(0).bits() >> Slot::kRestShift != 0) return false;
   std::array<char, pager::kPageSize> taken{};
   for (int i = 0; i < node.count(); ++i) {
     const Slot slot = node.slot(i);

@@ -52,7 +52,7 @@ bool NodeKeys::Ascends(int i) const {
 
 void NodeKeys::CheckOrder(std::string_view low, std::optional<std::string_view> high) const {
   // ValidateNode has seen that the heads never fall.
-  bool ordered = node_.is_leaf() || (node_.slot(0).head() == 0 && node_.slot(0).rest_size() == 0);
+  bool ordered = true;
   for (int i = first(), count = node_.count(); i < count; ++i) {
     const Slot slot = node_.slot(i);
     ordered &= HeadIsPadded(slot);

@@ -197,7 +197,8 @@ class NodeSearch {
       }
       low = std::min(low + passed * step, end);
     }
-    return {low, found};
+    // Keys that were forged out of order could leave a match past the last slot.
+    return {low, found && low < end};
   }
 
   uint64_t target_ = 0;

@@ -172,6 +172,16 @@ TEST_F(CheckTest, FindsKeysThatDifferOnlyLateOutOfOrder) {
   }
 }
 
+TEST_F(CheckTest, AnInnerNodeWhoseFirstSlotHasAKeyIsDamageToReadersToo) {
+  Forge(Nodes("rows", 1).at(0), [](MutableNode node, Page&) {
+    const Slot first = node.slot(0);
+    node.SetSlot(0, Slot(node.slot(1).head(), 0, first.value_code(), first.offset()));
+  });
+  EXPECT_TRUE(Says(OnlyFault().message, "malformed"));
+  const ReadTxn txn = Must(Open(Spoiled()).BeginRead());
+  EXPECT_TRUE(absl::IsDataLoss(txn.OpenTable("rows")->Get("row ").status()));
+}
+
 TEST_F(CheckTest, FindsLeavesOutsideTheirSeparators) {
   Forge(Nodes("rows", 1).at(0), [](MutableNode node, Page&) {
     const Subtree first = node.Child(0);
