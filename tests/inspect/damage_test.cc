@@ -16,7 +16,7 @@ namespace {
 
 // Returns whether `step` ran to its end. Any error but DataLoss fails the test.
 template <typename Step>
-bool Survives(Step step) {
+bool Survives(const Step& step) {
   try {
     step();
     return true;

@@ -16,6 +16,7 @@ const ObjectSummary& Named(const FileSummary& summary, std::string_view name) {
 
 std::vector<uint32_t> PagesOf(const LookupTrace& trace) {
   std::vector<uint32_t> pages;
+  pages.reserve(trace.steps.size());
   for (const auto& step : trace.steps) {
     pages.push_back(std::visit([](const auto& each) { return each.page; }, step));
   }
