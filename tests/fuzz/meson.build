@@ -21,7 +21,8 @@ foreach name, parts : fuzzers
     test(
       name + '_fuzzer',
       find_program('run.sh'),
-      args: [fuzzer, name, '-seed=1', '-runs=@0@'.format(parts[2])],
+      args: [fuzzer.full_path(), name, '-seed=1', '-runs=@0@'.format(parts[2])],
+      depends: fuzzer,
       workdir: meson.current_build_dir(),
       suite: 'fuzz',
       timeout: 0,
