@@ -1,7 +1,6 @@
 #include "pager/storage.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -16,15 +15,9 @@ namespace {
 constexpr uint64_t kMinMappedPages = (uint64_t{256} << 20) / kPageSize;
 constexpr uint64_t kMappingHeadroom = 4;
 
-// Zeros that calloc had to write would cost memory, though most are never used.
-void ReleaseZeros(void* zeros, size_t size) {
-  const size_t system_page = getpagesize();
-  if (std::align(system_page, system_page, zeros, size) != nullptr) {
-    madvise(zeros, size - size % system_page, MADV_DONTNEED);
-  }
-}
-
 }  // namespace
+
+void Storage::Unmap::operator()(void* memory) const { munmap(memory, size); }
 
 Storage::Storage(std::unique_ptr<File> file) : file_(std::move(file)) {
   first_mapping_ = Map(std::max<uint64_t>(file_->Size() / kPageSize, 1)).pages;
@@ -35,10 +28,14 @@ Mapping Storage::Map(uint64_t page_count) {
   if (page_count <= mapping_.capacity) return mapping_;
   const uint64_t capacity =
       std::clamp(std::bit_ceil(page_count) * kMappingHeadroom, kMinMappedPages, uint64_t{1} << 32);
-  auto* const verified = static_cast<std::atomic<uint32_t>*>(
-      verified_arrays_.emplace_back(std::calloc(capacity, sizeof(uint32_t))).get());
-  if (verified == nullptr) throw std::bad_alloc();
-  ReleaseZeros(verified, capacity * sizeof(uint32_t));
+  // Unlike calloc, this costs neither time nor memory for the parts that are never used.
+  const size_t size = capacity * sizeof(uint32_t);
+  void* const zeros = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (zeros == MAP_FAILED) throw std::bad_alloc();
+  std::unique_ptr<void, Unmap> owned(zeros, Unmap{size});
+  verified_arrays_.push_back(std::move(owned));
+  auto* const verified = static_cast<std::atomic<uint32_t>*>(zeros);
   for (uint64_t i = 0; i < mapping_.capacity; ++i) {
     const uint32_t checksum = mapping_.verified[i].load(std::memory_order_relaxed);
     if (checksum != 0) verified[i].store(checksum, std::memory_order_relaxed);

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -72,8 +71,9 @@ class Storage {
  private:
   static constexpr uint64_t kPoisonOffset = BytesIn(kHeadPage) + 1024;
 
-  struct Free {
-    void operator()(void* memory) const { std::free(memory); }
+  struct Unmap {
+    size_t size;
+    void operator()(void* memory) const;
   };
 
   uint64_t mark() const { return PeekFixed(kPoisonOffset); }
@@ -83,7 +83,7 @@ class Storage {
 
   std::mutex mapping_mutex_;
   Mapping mapping_;
-  std::vector<std::unique_ptr<void, Free>> verified_arrays_;
+  std::vector<std::unique_ptr<void, Unmap>> verified_arrays_;
 
   std::mutex range_flush_mutex_;
   uint64_t accepted_mark_ = 0;
