@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "absl/cleanup/cleanup.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/format_argument.h"
@@ -41,6 +42,9 @@ class Load final : public DatabaseCommand {
   ExitStatus Run(Output& out) override {
     CheckOptions();
     const int input = OpenInput();
+    const absl::Cleanup close_input = [input] {
+      if (input != STDIN_FILENO) close(input);
+    };
     uint64_t rows = 0;
     std::vector<std::string> remarks;
     CreateOrChange([&](WriteTxn& txn) {
@@ -74,7 +78,6 @@ class Load final : public DatabaseCommand {
     }
   }
 
-  // The process's end closes it.
   int OpenInput() const {
     if (!input_ || input_ == "-") return STDIN_FILENO;
     const int input = open(input_->c_str(), O_RDONLY);
