@@ -325,6 +325,14 @@ class LmdbStore::Session {
 
   void Commit() { CheckLmdb(mdb_txn_commit(writer_.release())); }
 
+  // Leaves the cursor where a Put of the key needs it.
+  std::optional<std::string_view> GetInWrite(std::string_view key) {
+    MDB_val k = Key(key);
+    MDB_val value;
+    if (!Found(mdb_cursor_get(write_cursor_, &k, &value, MDB_SET))) return std::nullopt;
+    return View(value);
+  }
+
   void Put(std::string_view key, std::string_view value) { Write(Key(key), Val(value), 0); }
 
   void Append(std::string_view key, std::string_view value) {

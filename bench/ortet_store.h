@@ -199,6 +199,10 @@ class OrtetStore::Session {
     writer_.reset();
   }
 
+  std::optional<std::string_view> GetInWrite(std::string_view key) {
+    return Must(write_table_->Get(key));
+  }
+
   void Put(std::string_view key, std::string_view value) { Check(write_table_->Put(key, value)); }
 
   void Append(std::string_view key, std::string_view value) {

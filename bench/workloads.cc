@@ -54,6 +54,8 @@ bool PageSizedValues(const DataSpec& data) { return data.value_size == 4096; }
 constexpr Workload kWorkloads[] = {
     {"insert", "put every row in random order and commit, per row",
      Times(2.5), 0, 0, kDisk, InsertedRowBytes},
+    {"get_and_insert", "the same with a get before each put",
+     {}, 0, 0, kNone, RowBytes},
     {"append", "put every row in ascending order and commit, per row",
      Times(2), 0, 0, kDisk, RowBytes},
     {"get", "get a row",

@@ -14,6 +14,23 @@ Sample Insert(const Trial& trial) {
   return sample;
 }
 
+// Reading between writes keeps an engine from gathering them.
+template <typename Store>
+Sample InsertIfAbsent(const Trial& trial) {
+  const KeyList& keys = trial.data.Shuffled(trial.data.rows());
+  Values values(trial.data.spec().value_size);
+  const std::filesystem::path directory = trial.directory / "checked";
+  const Sample sample = Create<Store>(trial, directory, TableOptions(trial), [&](auto& session) {
+    return WriteEach(session, keys, [&](Entry entry) {
+      Require(!session.GetInWrite(entry.key), "an absent key was found");
+      session.Put(entry.key, values.For(entry.row));
+    });
+  });
+  VerifyDirectory<Store>(trial, directory);
+  std::filesystem::remove_all(directory);
+  return sample;
+}
+
 template <typename Store>
 Sample InsertMore(const Trial& trial) {
   const KeyList& keys = trial.data.Absent(trial.operations);
@@ -66,6 +83,9 @@ template <typename Store>
 void AddWriteWorkloads(Suite& suite) {
   suite["insert"] = Insert<Store, false>;
   suite["append"] = Insert<Store, true>;
+  if constexpr (requires { &Store::Session::GetInWrite; }) {
+    suite["get_and_insert"] = InsertIfAbsent<Store>;
+  }
   suite["insert_more"] = InsertMore<Store>;
   suite["overwrite"] = Overwrite<Store>;
   suite["erase"] = Erase<Store>;

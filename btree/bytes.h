@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "pager/error.h"
+#include "pager/page.h"
 
 namespace ortet::btree {
 
@@ -23,9 +24,20 @@ void Store(char* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-template <typename T>
-std::string_view BytesOf(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
+using pager::BytesOf;
+
+// Whether the first `size` < 8 bytes are the same. All 8 are read.
+inline bool WordsStartAlike(const char* a, const char* b, size_t size) {
+  return ((Load<uint64_t>(a) ^ Load<uint64_t>(b)) & ~(UINT64_MAX << 8 * size)) == 0;
+}
+
+inline constexpr size_t kCacheLine = 64;
+
+template <size_t kLines>
+[[gnu::always_inline]] inline void Prefetch(const void* start) {
+  for (size_t i = 0; i < kLines; ++i) {
+    __builtin_prefetch(static_cast<const char*>(start) + i * kCacheLine);
+  }
 }
 
 // Copies in whole blocks, which for short runs is several times faster than memcpy. Both sides

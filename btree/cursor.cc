@@ -118,8 +118,7 @@ void Cursor::LookAhead(int direction) {
   leaves_requested_ = std::max(leaves_requested_ - 1, 0);
 
   if (remaining > 1) {
-    const auto* next = static_cast<const char*>(pages.Locate(parent.Child(index + direction).ref));
-    for (size_t at = 0; at < pager::kPageSize; at += 64) __builtin_prefetch(next + at);
+    Prefetch<pager::kPageSize / kCacheLine>(pages.Locate(parent.Child(index + direction).ref));
   }
 }
 

@@ -30,7 +30,12 @@ void ReadExtentsAhead(const PageSource& pages, std::span<const ExtentRef> extent
 void ValueReadAhead::Before(const PageSource& pages, Node leaf, int i, int step) {
   const std::optional<ExtentRef> current = leaf.ValueExtent(i);
   if (!current || (leaf_ == &leaf.page() && (unrequested_ - i) * step > 0)) return;
-  if (pages.IsVerified(*current) && !pager::PagesAreBeingEvicted()) return;
+  if (pages.IsVerified(*current) && !pager::PagesAreBeingEvicted()) {
+    constexpr int kUncheckedSlots = 16;
+    leaf_ = &leaf.page();
+    unrequested_ = i + kUncheckedSlots * step;
+    return;
+  }
 
   std::vector<ExtentRef> coming;
   for (uint64_t total = 0; total < window_pages_ && i >= 0 && i < leaf.count(); i += step) {

@@ -52,6 +52,9 @@ class IntegerSet {
   static bool Add(Writer& index, std::string_view key, uint64_t id);
   static bool Remove(Writer& index, std::string_view key, uint64_t id);
 
+  // Adds the first few of these ascending ids, at least one, and returns how many.
+  static size_t AddSome(Writer& index, std::string_view key, std::span<const uint64_t> ids);
+
   // A nested tree's ids as an inline value, if they fit in one.
   static std::optional<std::string> InlineValue(const Tree& blocks);
 

@@ -14,6 +14,10 @@ constexpr size_t kNestedLimit = IntegerSet::kNestedLimit;
 // This many ids fit inline however far apart they are.
 constexpr uint64_t kSurelyInline = 96;
 
+// Fewer ids than the first go into a block one by one. The second bounds the memory of one step.
+constexpr size_t kWorthMerging = 4;
+constexpr size_t kMostMerged = 16384;
+
 std::vector<uint64_t> IdsOf(const IdBlock& block) {
   std::vector<uint64_t> ids;
   block.AppendTo(ids);
@@ -29,6 +33,33 @@ void PutBlocks(Writer& blocks, std::string_view key, std::span<const uint64_t> i
   const size_t half = ids.size() / 2;
   PutBlocks(blocks, key, ids.first(half));
   PutBlocks(blocks, BlockKey(ids[half]).view(), ids.subspan(half));
+}
+
+// Adds blocks for ids that are above all others. They leave blocks full, and leaves with room for a
+// few of them to split.
+void AppendBlocks(Writer& blocks, std::span<const uint64_t> ids) {
+  IdBlockBuilder builder(kNestedLimit);
+  while (!ids.empty()) {
+    const size_t count = builder.LongestRun(ids);
+    const BlockKey key(ids.front());
+    if (blocks.Seek(key.view()) || !blocks.AtEnd())
+      ThrowMalformed("blocks of ids are out of order");
+    blocks.Insert(key.view(), builder.Encode(ids.first(count)), 2 * kNestedLimit);
+    ids = ids.subspan(count);
+  }
+}
+
+// As PutBlocks, where no block follows.
+void PutLastBlocks(Writer& blocks, std::string_view key, std::span<const uint64_t> ids) {
+  const size_t count = IdBlockBuilder(kNestedLimit).LongestRun(ids);
+  PutBlocks(blocks, key, ids.first(count));
+  AppendBlocks(blocks, ids.subspan(count));
+}
+
+std::vector<uint64_t> Merged(const IdBlock& block, std::span<const uint64_t> ids) {
+  std::vector<uint64_t> merged(block.count() + ids.size());
+  merged.erase(std::ranges::set_union(IdsOf(block), ids, merged.begin()).out, merged.end());
+  return merged;
 }
 
 // The block that `writer` is on has become `encoded`, or is too large and holds `ids()`.
@@ -57,10 +88,7 @@ bool AddToBlock(Writer& writer, const IdBlock& block, std::string_view key, uint
   IdBlockBuilder builder(limit);
   const std::string_view encoded = builder.With(block, at, id);
   if (encoded.empty() && at.past_end && limit == kNestedLimit && writer.AtLast()) {
-    // Appends leave blocks full, and leaves with room for a few of them to split.
-    const BlockKey new_key(id);
-    if (writer.Seek(new_key.view())) ThrowMalformed("blocks of ids are out of order");
-    writer.Insert(new_key.view(), builder.Encode({&id, 1}), 2 * kNestedLimit);
+    AppendBlocks(writer, {&id, 1});
     return true;
   }
   ReplaceBlock(writer, key, encoded, [&] {
@@ -85,6 +113,36 @@ bool AddToTree(Writer& blocks, uint64_t id, bool& appending) {
   const IdBlock block(blocks.Value());
   appending = id > block.last() && blocks.AtLast();
   return AddToBlock(blocks, block, {}, id, kNestedLimit);
+}
+
+// How many of the first ids belong in `block`, which `blocks` is on. The first does.
+size_t CountForBlock(const Writer& blocks, const IdBlock& block, std::span<const uint64_t> ids) {
+  if (blocks.AtLast()) return ids.size();
+  if (ids.front() <= block.last()) return std::ranges::upper_bound(ids, block.last()) - ids.begin();
+  Cursor next(blocks.tree());
+  if (!next.SeekFloor(BlockKey(ids.front()).view()) || !next.Advance()) return 1;
+  KeyBuffer buffer;
+  const std::string_view end = next.Key(buffer);
+  const auto is_below = [&](uint64_t id) { return BlockKey(id).view() < end; };
+  return 1 + (std::ranges::partition_point(ids.subspan(1), is_below) - ids.subspan(1).begin());
+}
+
+// Adds the first ids, those that belong in one block, and returns how many they are.
+size_t AddToOneBlock(Writer& blocks, std::span<const uint64_t> ids) {
+  if (!blocks.SeekFloor(BlockKey(ids.front()).view())) {
+    PutBlocks(blocks, BlockKey(0).view(), ids.first(1));
+    return 1;
+  }
+  const IdBlock block(blocks.Value());
+  const size_t count = CountForBlock(blocks, block, ids);
+  if (count < kWorthMerging) {
+    AddToBlock(blocks, block, {}, ids.front(), kNestedLimit);
+    return 1;
+  }
+  KeyBuffer buffer;
+  (blocks.AtLast() ? PutLastBlocks : PutBlocks)(blocks, blocks.Key(buffer),
+                                                Merged(block, ids.first(count)));
+  return count;
 }
 
 // Returns how many ids the block has left, or nothing if it did not hold `id`.
@@ -155,6 +213,35 @@ bool IntegerSet::Add(Writer& index, std::string_view key, uint64_t id) {
   if (!AddToTree(blocks, id, index.nested_appending)) return false;
   blocks.Attach(key, true);
   return true;
+}
+
+size_t IntegerSet::AddSome(Writer& index, std::string_view key, std::span<const uint64_t> ids) {
+  if (ids.size() == 1) return Add(index, key, ids.front()), 1;
+  ids = ids.first(std::min(ids.size(), kMostMerged));
+  const bool found = index.Seek(key);
+  if (found && NestedTree::Is(index.Value())) {
+    constexpr int kMostBlocks = 16;
+    NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(index.Value()));
+    size_t done = 0;
+    for (int i = 0; i < kMostBlocks && done < ids.size(); ++i) {
+      done += AddToOneBlock(blocks, ids.subspan(done));
+    }
+    blocks.Attach(key, true);
+    return done;
+  }
+
+  const std::vector<uint64_t> merged =
+      found ? Merged(IdBlock(index.Value()), ids) : std::vector<uint64_t>();
+  const std::span<const uint64_t> all = found ? merged : ids;
+  IdBlockBuilder builder(kInlineBlockLimit);
+  if (const std::string_view value = builder.Encode(all); !value.empty()) {
+    found ? index.Replace(value) : index.Insert(key, value);
+  } else {
+    NestedWriter blocks(index, PageKind::kIdBlocks);
+    PutLastBlocks(blocks, BlockKey(0).view(), all);
+    blocks.Attach(key, found);
+  }
+  return ids.size();
 }
 
 bool IntegerSet::Remove(Writer& index, std::string_view key, uint64_t id) {

@@ -11,6 +11,7 @@ btree_lib = static_library(
     'inline_ids.cc',
     'integer_set.cc',
     'integer_set_edit.cc',
+    'merge.cc',
     'node.cc',
     'node_keys.cc',
     'packer.cc',

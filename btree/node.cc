@@ -9,24 +9,30 @@ namespace {
 
 bool IsSealed(const Subtree& tree) { return (tree.ref.checksum & 1) != 0 && tree.count != 0; }
 
-// Free of branches, since every page passes through here once.
+// Every page passes through here once, so it is written for the compiler to vectorise: in 32 bits,
+// without branches, and with each fault as a negative number.
 bool SlotsAreSound(Node node) {
-  const size_t prefix_size = node.prefix().size();
-  const size_t heap_start = node.heap_start();
-  size_t heap_size = node.dead_bytes();
-  uint32_t previous_head = 0;
-  bool bad = false;
-  for (int i = 0, count = node.count(); i < count; ++i) {
-    const Slot slot = node.slot(i);
-    const size_t key_size = prefix_size + slot.rest_size();
-    bad |= slot.offset() < heap_start;
-    bad |= slot.offset() + slot.cell_size() > kHeapEnd;
-    bad |= (key_size > kMaxShortKey) & (key_size != kLongKeySize);
-    bad |= slot.head() < previous_head;
-    previous_head = slot.head();
-    heap_size += slot.cell_size();
+  const int prefix_size = static_cast<int>(node.prefix().size());
+  const int heap_start = static_cast<int>(node.heap_start());
+  const char* const slots = node.slots();
+  const int count = node.count();
+  int heap_size = static_cast<int>(node.dead_bytes());
+  int faults = 0;
+  for (int i = 0; i < count; ++i) {
+    const Slot slot(Load<uint32_t>(slots + i * sizeof(Slot)));
+    const int offset = static_cast<int>(slot.offset());
+    const int rest_size = static_cast<int>(slot.rest_size());
+    const int code = static_cast<int>(slot.value_code());
+    const int key_size = prefix_size + rest_size;
+    const int cell_size = std::max(rest_size - int{kHeadSize}, 0) +
+                          (code == int{Slot::kInExtent} ? int{sizeof(ExtentRef)} : code);
+    faults |= (offset - heap_start) | (int{kHeapEnd} - offset - cell_size) |
+              (key_size == int{kLongKeySize} ? 0 : int{kMaxShortKey} - key_size);
+    heap_size += cell_size;
   }
-  return !bad && heap_start + heap_size == kHeapEnd;
+  const auto head = [&](int i) { return Load<uint32_t>(slots + i * sizeof(Slot) + kHeadSize); };
+  for (int i = 1; i < count; ++i) faults |= head(i) < head(i - 1) ? -1 : 0;
+  return faults >= 0 && heap_start + heap_size == int{kHeapEnd};
 }
 
 bool HintsAreRight(Node node) {

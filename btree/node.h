@@ -183,6 +183,7 @@ class Node {
   size_t used_bytes() const { return slots_end() + kHeapEnd - heap_start() - dead_bytes(); }
 
   const char* hints() const { return bytes() + kHintsOffset; }
+  uint32_t hint(int i) const { return Load<uint32_t>(hints() + i * kHeadSize); }
   int block_slots() const {
     return count() > kMaxSlotsInShortBlocks ? 2 * kBlockSlots : kBlockSlots;
   }
@@ -211,8 +212,7 @@ class Node {
   bool HasPrefixOf(std::string_view key) const {
     const size_t size = prefix().size();
     if (size >= sizeof(uint64_t) || key.size() < sizeof(uint64_t)) return key.starts_with(prefix());
-    const uint64_t differences = Load<uint64_t>(key.data()) ^ Load<uint64_t>(prefix().data());
-    return (differences & ~(UINT64_MAX << 8 * size)) == 0;
+    return WordsStartAlike(key.data(), prefix().data(), size);
   }
 
   // True only if a leaf's keys are all below this one. It may miss that, but is quick.

@@ -50,10 +50,7 @@ HWY_INLINE int Compare(const char* a, size_t a_size, const char* b, size_t b_siz
 HWY_INLINE bool StartsWith(const SearchKey& key, std::string_view prefix) {
   if (key.size() < prefix.size()) return false;
   const char* const bytes = key.view().data();
-  if (prefix.size() < sizeof(uint64_t)) {
-    const uint64_t differences = Load<uint64_t>(bytes) ^ Load<uint64_t>(prefix.data());
-    return (differences & ~(UINT64_MAX << 8 * prefix.size())) == 0;
-  }
+  if (prefix.size() < sizeof(uint64_t)) return WordsStartAlike(bytes, prefix.data(), prefix.size());
   const bool has_slack = key.size() >= (prefix.size() | (kCopySlack - 1)) + 1;
   return Mismatch(has_slack ? bytes : key.padded(), prefix.data(), prefix.size()) == prefix.size();
 }
@@ -107,7 +104,17 @@ class NodeSearch {
  public:
   HWY_INLINE Gap Run(const PageSource& pages, Node node, const SearchKey& key) {
     if (HWY_LIKELY(ReadHeader(node, key))) ReadBlock(node);
-    return ReadCells(pages, node, key);
+    return Finish(pages, node, key);
+  }
+
+  // Takes all the steps after ReadBlock.
+  HWY_INLINE Gap Finish(const PageSource& pages, Node node, const SearchKey& key) {
+    if (!tied_) return gap();
+    if (kLeaf && MatchesAlone(node, key)) return {index_, true};
+    CountTies(node);
+    if (kLeaf) PrefetchTiedCells(node);
+    while (tied_) ReadCells(pages, node, key);
+    return gap();
   }
 
   // False if the prefix settles it, and there is no block to read.
@@ -130,6 +137,16 @@ class NodeSearch {
     return true;
   }
 
+  // Asks for the block, and for those after it that the hints show to have the same head.
+  HWY_INLINE void PrefetchSlots(Node node) const {
+    Prefetch<3>(node.slots() + index_ * sizeof(Slot));
+    const int step = node.block_slots();
+    for (int block = index_ >> std::countr_zero<unsigned>(step);
+         block < kHintCount && node.hint(block) == head(); ++block) {
+      Prefetch<2>(node.slots() + (block + 1) * step * sizeof(Slot) + kCacheLine);
+    }
+  }
+
   HWY_INLINE void ReadBlock(Node node) {
     index_ = CountBelow(node, index_, target_);
     const uint64_t differences = node.slot(index_).bits() ^ target_;
@@ -138,71 +155,87 @@ class NodeSearch {
     tied_ &= inside & (differences >> 32 == 0);
   }
 
-  // The first slot of the block, and then the gap as far as the slots can tell.
-  int index() const { return index_; }
-
-  // Whether slot index() has the key's head, so that only the cells can settle it.
+  // Whether slots have the key's head, so that only their cells can settle it.
   bool tied() const { return tied_; }
 
-  HWY_INLINE Gap ReadCells(const PageSource& pages, Node node, const SearchKey& key) const {
-    if (!tied_) return {index_, found_};
-    if (HWY_UNLIKELY(key.size() > kMaxShortKey)) {
-      return Bisect(node, [&](int i) { return CompareLongKey(pages, node, i, key.view()); });
-    }
+  // The usual end of a tie in a leaf. It is a branch, so that the CPU goes on to the caller's next
+  // work before the cell arrives.
+  HWY_INLINE bool MatchesAlone(Node node, const SearchKey& key) const {
+    const Slot slot = node.slot(index_);
     const size_t start = node.prefix().size() + kHeadSize;
-    const char* const suffix = key.padded() + start;
     const size_t size = key.size() - start;
-    if (kLeaf && !HasHead(node, index_ + 1)) {
-      // A branch, so that the CPU goes on to the caller's next work before the cell arrives.
-      const Slot slot = node.slot(index_);
-      if (slot.rest_size() == size + kHeadSize && Mismatch(suffix, node.cell(slot), size) == size) {
-        return {index_, true};
-      }
-    }
-    return Bisect(node, [&](int i) HWY_ATTR {
-      const Slot slot = node.slot(i);
-      return Compare(suffix, size, node.cell(slot), slot.suffix_size());
-    });
+    return !HasHead(node, index_ + 1) && key.size() <= kMaxShortKey &&
+           slot.rest_size() == size + kHeadSize &&
+           Mismatch(key.padded() + start, node.cell(slot), size) == size;
   }
+
+  HWY_INLINE bool TiedWithSeveral(Node node) const { return tied_ && HasHead(node, index_ + 1); }
+
+  HWY_INLINE void CountTies(Node node) {
+    if (!HasHead(node, index_ + 1)) {
+      end_ = index_ + 1;
+    } else if (head() == UINT32_MAX) {
+      end_ = node.count();
+    } else {
+      end_ = CountBelow(node, FindBlock(node, head() + 1), Slot(head() + 1, 0, 0, 0).bits());
+    }
+    undecided_ = end_ - index_;
+  }
+
+  HWY_INLINE void PrefetchCells(Node node) const {
+    HWY_UNROLL(3)
+    for (int i = 1; i <= kProbes; ++i) __builtin_prefetch(node.cell(node.slot(Probe(i))));
+  }
+
+  // Rules out three quarters of the tied slots. The comparisons wait for memory together, and only
+  // the number of these rounds is left to predict.
+  HWY_INLINE void ReadCells(const PageSource& pages, Node node, const SearchKey& key) {
+    const size_t start = node.prefix().size() + kHeadSize;
+    int passed = 0;
+    HWY_UNROLL(3)
+    for (int i = 1; i <= kProbes; ++i) {
+      const Slot slot = node.slot(Probe(i));
+      const int order = HWY_LIKELY(key.size() <= kMaxShortKey)
+                            ? Compare(key.padded() + start, key.size() - start, node.cell(slot),
+                                      slot.suffix_size())
+                            : CompareLongKey(pages, node, Probe(i), key.view());
+      found_ |= order == 0;
+      passed += int{order >= (kLeaf ? 1 : 0)};
+    }
+    index_ = std::min(index_ + passed * stride(), end_);
+    undecided_ /= kProbes + 1;
+    tied_ = undecided_ > 0;
+    // Keys that were forged out of order could leave a match past the last slot.
+    found_ &= index_ < end_;
+  }
+
+  // As far as it is known.
+  Gap gap() const { return {index_, found_}; }
 
  private:
+  static constexpr int kProbes = 3;
+
+  uint32_t head() const { return Slot(target_).head(); }
+  int stride() const { return static_cast<int>(undecided_ / (kProbes + 1)) + 1; }
+  int Probe(int i) const { return std::min(index_ + i * stride(), end_) - 1; }
+
   HWY_INLINE bool HasHead(Node node, int i) const {
-    return node.slot(i).head() == Slot(target_).head() && i < node.count();
+    return node.slot(i).head() == head() && i < node.count();
   }
 
-  HWY_INLINE int TiedCount(Node node) const {
-    if (!HasHead(node, index_ + 1)) return 1;
-    const uint32_t head = Slot(target_).head();
-    if (head == UINT32_MAX) return node.count() - index_;
-    const int end = CountBelow(node, FindBlock(node, head + 1), Slot(head + 1, 0, 0, 0).bits());
-    return end - index_;
-  }
-
-  // `order(i)` compares the key with that of slot i.
-  template <typename Order>
-  HWY_INLINE Gap Bisect(Node node, Order order) const {
-    int low = index_;
-    const int end = low + TiedCount(node);
-    bool found = false;
-    // The three comparisons of a round wait for memory together, and only the number of rounds is
-    // left to predict.
-    for (int size = end - low; size > 0; size /= 4) {
-      const int step = size / 4 + 1;
-      int passed = 0;
-      HWY_UNROLL(3)
-      for (int i = 1; i <= 3; ++i) {
-        const int result = order(std::min(low + i * step, end) - 1);
-        found |= result == 0;
-        passed += int{result >= (kLeaf ? 1 : 0)};
-      }
-      low = std::min(low + passed * step, end);
-    }
-    // Keys that were forged out of order could leave a match past the last slot.
-    return {low, found && low < end};
+  // Cells mostly lie in the order of their slots, so those of all rounds can be asked for at once.
+  HWY_INLINE void PrefetchTiedCells(Node node) const {
+    constexpr size_t kMost = 40 * kCacheLine;
+    const size_t top = node.slot(index_).offset() + kCopySlack;
+    const size_t bottom = node.slot(end_ - 1).offset();
+    if (top - bottom > kMost) return;
+    for (size_t at = bottom; at < top; at += 2 * kCacheLine) Prefetch<2>(node.bytes() + at);
   }
 
   uint64_t target_ = 0;
   int index_ = 0;
+  int end_ = 0;  // Of the tied slots.
+  unsigned undecided_ = 0;
   bool tied_ = false;
   bool found_ = false;
 };

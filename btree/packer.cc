@@ -12,6 +12,7 @@ size_t SharedPrefixSize(std::string_view a, std::string_view b) {
 }
 
 void Packer::Add(Node node, int begin, int end) {
+  if (begin == end) return;
   const int first = size_;
   const int last = size_ += end - begin;
   const int prefix_size = static_cast<int>(node.prefix().size());
@@ -22,25 +23,19 @@ void Packer::Add(Node node, int begin, int end) {
     key_sizes_[i] = prefix_size + static_cast<int16_t>(slot.rest_size());
     value_sizes_[i] = code == Slot::kInExtent ? int16_t{sizeof(ExtentRef)} : code;
   }
-  runs_.push_back({size_, false, node.prefix(), node.bytes()});
-}
-
-void Packer::Add(const Entry& entry) {
-  slots_[size_] = Slot(0, 0, entry.value_code(), 0).bits();
-  key_sizes_[size_] = static_cast<int16_t>(entry.key.size());
-  value_sizes_[size_] = static_cast<int16_t>(entry.value.size());
-  runs_.push_back({++size_, true, entry.key, entry.value.data()});
+  runs_[run_count_++] = {size_, static_cast<uint16_t>(prefix_size), false, node.prefix().data(),
+                         node.bytes()};
 }
 
 const Packer::Run& Packer::RunOf(int i) const {
-  return *std::ranges::find_if(runs_, [i](const Run& run) { return i < run.end; });
+  return *std::ranges::upper_bound(runs_.begin(), runs_.begin() + run_count_, i, {}, &Run::end);
 }
 
 std::string_view Packer::StoredKey(int i, KeyBuffer& buffer) const {
   const Run& run = RunOf(i);
   const Slot slot(slots_[i]);
-  Copy(buffer.data(), run.prefix);
-  if (!run.is_new) slot.CopyRest(buffer.data() + run.prefix.size(), run.base + slot.offset());
+  Copy(buffer.data(), run.prefix());
+  if (!run.is_new) slot.CopyRest(buffer.data() + run.prefix_size, run.base + slot.offset());
   return {buffer.data(), static_cast<size_t>(key_sizes_[i])};
 }
 
@@ -95,47 +90,60 @@ Packer::Cuts Packer::CutFull(int guess) const {
   return cuts;
 }
 
-Packer::Cuts Packer::CutInHalf() const {
-  if (size_ < 2) return CutFull();
+std::optional<int> Packer::Middle(int begin) const {
+  if (size_ - begin < 2) return std::nullopt;
+  int middle = (begin + size_) / 2;
   // The halves may share longer prefixes than the whole; these are close to what they will.
-  const size_t left_prefix = PrefixSize(0, size_ / 2);
-  const size_t right_prefix = PrefixSize(size_ / 2, size_);
-  int left = size_ / 2;
-  auto excess =
-      static_cast<int64_t>(SizeUnder(0, left, left_prefix) - SizeUnder(left, size_, right_prefix));
+  const size_t left_prefix = PrefixSize(begin, middle);
+  const size_t right_prefix = PrefixSize(middle, size_);
+  auto excess = static_cast<int64_t>(SizeUnder(begin, middle, left_prefix) -
+                                     SizeUnder(middle, size_, right_prefix));
   // Entries change sides for as long as that brings the sizes closer.
   const int step = excess > 0 ? -1 : 1;
   const size_t moved_prefix = std::min(left_prefix, right_prefix);
-  for (excess = std::abs(excess); left + step > 0 && left + step < size_; left += step) {
-    const int moved = std::min(left, left + step);
+  for (excess = std::abs(excess); middle + step > begin && middle + step < size_; middle += step) {
+    const int moved = std::min(middle, middle + step);
     const auto size = static_cast<int64_t>(SizeUnder(moved, moved + 1, moved_prefix));
     if (size >= excess) break;
     excess -= 2 * size;
   }
-  if (NodeSize(0, left) > kHeapEnd || NodeSize(left, size_) > kHeapEnd) return CutFull();
-  return {left, size_};
+  if (NodeSize(begin, middle) > kHeapEnd || NodeSize(middle, size_) > kHeapEnd) return std::nullopt;
+  return middle;
+}
+
+Packer::Cuts Packer::CutInHalf() const {
+  const std::optional<int> middle = Middle(0);
+  return middle ? Cuts{*middle, size_} : CutFull();
+}
+
+void Packer::EvenOutLastTwo(Cuts& cuts) const {
+  if (cuts.size() < 2) return;
+  int& cut = cuts[cuts.size() - 2];
+  cut = Middle(cuts.size() == 2 ? 0 : cuts[cuts.size() - 3]).value_or(cut);
 }
 
 void Packer::Build(int begin, int end, Page& page) const {
   const size_t prefix_size = PrefixSize(begin, end);
   std::array<uint64_t, pager::kPageSize / sizeof(Slot)> slots;
   HeapWriter heap(page, slots.data());
+  const Run* next_run = &RunOf(begin);
   for (int i = begin; i < end;) {
-    const Run& run = RunOf(i);
+    if (i == next_run->end) ++next_run;
+    const Run& run = *next_run;
     if (const bool keyed = i >= FirstKeyed(begin); run.is_new || !keyed) {
       const Slot slot(slots_[i++]);
-      heap.Add(keyed ? run.prefix.substr(prefix_size) : std::string_view(),
+      heap.Add(keyed ? run.prefix().substr(prefix_size) : std::string_view(),
                {run.base + slot.offset() + slot.suffix_size(), slot.value_size()},
                slot.value_code());
       continue;
     }
     const std::span taken(&slots_[i], std::min(run.end, end) - i);
-    if (run.prefix.size() == prefix_size) {
+    if (run.prefix_size == prefix_size) {
       heap.AddAlike(taken, run.base);
-    } else if (run.prefix.size() < prefix_size) {
-      heap.AddShortened(taken, run.base, prefix_size - run.prefix.size());
+    } else if (run.prefix_size < prefix_size) {
+      heap.AddShortened(taken, run.base, prefix_size - run.prefix_size);
     } else {
-      heap.AddLengthened(taken, run.base, run.prefix.substr(prefix_size));
+      heap.AddLengthened(taken, run.base, run.prefix().substr(prefix_size));
     }
     i += static_cast<int>(taken.size());
   }

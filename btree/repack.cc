@@ -37,15 +37,10 @@ bool OwnsNoPages(Node leaf) {
 
 }  // namespace
 
-// The least key that leads past the child that the path takes at `level`.
 std::optional<std::string> Writer::KeyAfter(int level) const {
-  for (; level < path_.height; ++level) {
-    if (const int next = path_.steps[level].index + 1; next < NodeAt(level).count()) {
-      KeyBuffer buffer;
-      return std::string(WholeKey(*store_, NodeAt(level).StoredKey(next, buffer)));
-    }
-  }
-  return std::nullopt;
+  KeyBuffer buffer;
+  const std::optional<std::string_view> stored = StoredKeyAfter(level, buffer);
+  return stored ? std::optional<std::string>(WholeKey(*store_, *stored)) : std::nullopt;
 }
 
 std::optional<std::string> Writer::PackSiblings(std::string_view key, int level, Effort& effort) {

@@ -1,8 +1,10 @@
 #include "btree/search.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "btree/extent_read_ahead.h"
+#include "btree/prefetch.h"
 #include "btree/search_key.h"
 #include "pager/disk_activity.h"
 
@@ -19,21 +21,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace ortet::btree::HWY_NAMESPACE {
 
-constexpr size_t kCacheLine = 64;
-
-template <size_t kLines>
-HWY_INLINE void Prefetch(const void* start) {
-  for (size_t i = 0; i < kLines; ++i)
-    __builtin_prefetch(static_cast<const char*>(start) + i * kCacheLine);
-}
-
-// Asks for all of a leaf's slots with its header, which spares one wait for main memory.
-HWY_INLINE void PrefetchSlots(const PageSource& pages, const Subtree& leaf) {
-  const char* const page = static_cast<const char*>(pages.Locate(leaf.ref));
-  const size_t end = kPrefixOffset + std::min<size_t>(leaf.count, 480) * sizeof(Slot);
-  for (size_t at = 0; at < end; at += 4 * kCacheLine) Prefetch<4>(page + at);
-}
-
 // Calls `record(node, index)` for each inner node passed, and returns the leaf.
 template <typename Record>
 HWY_INLINE Node FindLeaf(const Tree& tree, const SearchKey& key, Record record) {
@@ -42,7 +29,7 @@ HWY_INLINE Node FindLeaf(const Tree& tree, const SearchKey& key, Record record) 
   for (int level = node.level() - 1; level >= 0; --level) {
     const int index = NodeSearch<false>().Run(pages, node, key).index - 1;
     const Subtree child = node.Child(index);
-    if (level == 0) PrefetchSlots(pages, child);
+    PrefetchChild(tree, node, index, child, key);
     record(node, index);
     node = ReadNode(pages, child.ref, tree.kind, level);
   }
@@ -80,8 +67,8 @@ class Lookups {
   static constexpr size_t kMax = 32;
 
   HWY_INLINE Lookups(const Tree& tree, std::span<const std::string_view> keys)
-      : pages_(*tree.pages), kind_(tree.kind), size_(keys.size()) {
-    const Node root = ReadRoot(pages_, tree.root.ref, kind_);
+      : tree_(tree), pages_(*tree.pages), size_(keys.size()) {
+    const Node root = ReadRoot(pages_, tree.root.ref, tree_.kind);
     level_ = root.level();
     for (size_t i = 0; i < size_; ++i) {
       keys_[i].Set(keys[i]);
@@ -113,23 +100,47 @@ class Lookups {
   template <bool kLeaf, typename Found>
   HWY_INLINE void Search(Found found) {
     const size_t size = size_;
+    if (StaysCached(tree_, level_)) {
+      for (size_t i = 0; i < size; ++i) {
+        const Node node(*nodes_[i]);
+        found(i, node, NodeSearch<kLeaf>().Run(pages_, node, keys_[i]));
+      }
+      return;
+    }
     std::array<NodeSearch<kLeaf>, kMax> searches;
     std::array<bool, kMax> has_block;
     for (size_t i = 0; i < size; ++i) {
       const Node node(*nodes_[i]);
       has_block[i] = searches[i].ReadHeader(node, keys_[i]);
-      Prefetch<3>(node.slots() + searches[i].index() * sizeof(Slot));
+      searches[i].PrefetchSlots(node);
+    }
+    std::array<uint8_t, kMax> tied;
+    size_t tied_count = 0;
+    for (size_t i = 0; i < size; ++i) {
+      const Node node(*nodes_[i]);
+      NodeSearch<kLeaf>& search = searches[i];
+      if (HWY_LIKELY(has_block[i])) search.ReadBlock(node);
+      if (kLeaf ? search.TiedWithSeveral(node) : search.tied()) {
+        search.CountTies(node);
+        search.PrefetchCells(node);
+        tied[tied_count++] = i;
+        continue;
+      }
+      const char* const cell = node.cell(node.slot(search.gap().index - (kLeaf ? 0 : 1)));
+      __builtin_prefetch(cell);
+      if (kLeaf) __builtin_prefetch(cell + kCopySlack);
+    }
+    while (tied_count != 0) {
+      for (const size_t i : std::span(tied).first(std::exchange(tied_count, 0))) {
+        searches[i].ReadCells(pages_, Node(*nodes_[i]), keys_[i]);
+        searches[i].PrefetchCells(Node(*nodes_[i]));
+        tied[tied_count] = i;
+        tied_count += searches[i].tied() ? 1 : 0;
+      }
     }
     for (size_t i = 0; i < size; ++i) {
       const Node node(*nodes_[i]);
-      if (HWY_LIKELY(has_block[i])) searches[i].ReadBlock(node);
-      const Slot slot = node.slot(searches[i].index() - (kLeaf || searches[i].tied() ? 0 : 1));
-      __builtin_prefetch(node.cell(slot));
-      if (kLeaf) __builtin_prefetch(node.cell(slot) + kCopySlack);
-    }
-    for (size_t i = 0; i < size; ++i) {
-      const Node node(*nodes_[i]);
-      found(i, node, searches[i].ReadCells(pages_, node, keys_[i]));
+      found(i, node, searches[i].Finish(pages_, node, keys_[i]));
     }
   }
 
@@ -143,7 +154,7 @@ class Lookups {
     }
     if (count > 1) pages_.ReadAhead({cold.data(), count});
     for (size_t i = 0; i < size_; ++i)
-      nodes_[i] = &ReadNode(pages_, refs_[i], kind_, level_).page();
+      nodes_[i] = &ReadNode(pages_, refs_[i], tree_.kind, level_).page();
   }
 
   // Replaces each value whose bit is set, an ExtentRef, with what it refers to.
@@ -159,8 +170,8 @@ class Lookups {
     }
   }
 
+  const Tree& tree_;
   const PageSource& pages_;
-  const PageKind kind_;
   const size_t size_;
   int level_;
   std::array<PageRef, kMax> refs_;

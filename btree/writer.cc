@@ -22,6 +22,14 @@ void Writer::SeekLast() {
   last_leaf_ = &leaf().page();
 }
 
+std::optional<std::string_view> Writer::StoredKeyAfter(int level, KeyBuffer& buffer) const {
+  for (; level < path_.height; ++level) {
+    const int next = path_.steps[level].index + 1;
+    if (next < NodeAt(level).count()) return NodeAt(level).StoredKey(next, buffer);
+  }
+  return std::nullopt;
+}
+
 std::string_view Writer::StoreKey(std::string_view key, KeyBuffer& buffer) {
   if (key.size() <= kMaxShortKey) [[likely]] {
     return key;
@@ -34,7 +42,7 @@ std::string_view Writer::StoreKey(std::string_view key, KeyBuffer& buffer) {
 Entry Writer::StoreValue(std::string_view value, ExtentRef& extent) {
   if (value.size() <= kMaxInlineValue) return {{}, value, false};
   extent = store_->AddExtent(value);
-  return {{}, btree::BytesOf(extent), true};
+  return {{}, BytesOf(extent), true};
 }
 
 void Writer::MakePathWritable(int level) {

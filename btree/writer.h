@@ -19,7 +19,7 @@ namespace ortet::btree {
 // so a run of nearby or ascending keys needs no descent. After an exception the tree is unusable.
 //
 // writer.cc changes entries; rebalance.cc keeps the nodes between a quarter full and full;
-// repack.cc fills and moves them.
+// merge.cc adds sorted runs; repack.cc fills and moves nodes.
 class Writer : private Cursor {
  public:
   Writer() = default;
@@ -48,6 +48,10 @@ class Writer : private Cursor {
   }
   bool Erase(std::string_view key) { return Seek(key) && (EraseCurrent(), true); }
 
+  // Puts the first few of these rows in a table, at least one, and returns how many. Their keys
+  // ascend, and they lie outside the tree's pages.
+  size_t PutSome(std::span<const Entry> rows);
+
   // Returns the count and weight erased.
   Subtree EraseRange(std::string_view begin, std::optional<std::string_view> end);
 
@@ -60,6 +64,7 @@ class Writer : private Cursor {
     return Search(key);
   }
   bool SeekFloor(std::string_view key) { return Seek(key) || Retreat(); }
+  bool clustered() const { return clustered_; }
   void SeekLast();  // The tree is not empty.
   bool AtEnd() const { return index() == leaf().count() && InLastLeaf(); }
   bool AtLast() const { return index() + 1 == leaf().count() && InLastLeaf(); }
@@ -162,12 +167,21 @@ class Writer : private Cursor {
   std::string Separator(const Packer& packer, int level, int cut);
   void Install(int level, const Replacement& replacement);
   void ShrinkRoot();
+
+  size_t CountForLeaf(std::span<const Entry> rows) const;
+  bool IsForNextLeaf(const Entry& row) const;
+  size_t MergeIntoLeaf(std::span<const Entry> rows, size_t in_leaf, bool fills_left);
+  void AddMerged(Packer& packer, std::span<const Entry> rows);
+
+  // The least key that leads past the child that the path takes at `level`.
+  std::optional<std::string_view> StoredKeyAfter(int level, KeyBuffer& buffer) const;
   std::optional<std::string> KeyAfter(int level) const;
 
   PageStore* store_ = nullptr;
   uint32_t tree_id_ = 0;
-  bool positioned_ = false;  // The path is that of the tree as it is now.
-  bool clustered_ = false;   // The last two seeks ended in one leaf, or the last one at the end.
+  bool positioned_ = false;     // The path is that of the tree as it is now.
+  bool clustered_ = false;      // The last two seeks ended in one leaf, or the last one at the end.
+  bool left_unfilled_ = false;  // PutSome left room in the leaf before that of its next row.
   const Page* writable_leaf_ = nullptr;  // Null unless positioned_: one known to be writable.
   const Page* last_leaf_ = nullptr;      // Likewise: one known to be the tree's last.
 };

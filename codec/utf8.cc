@@ -6,6 +6,20 @@
 #include <cstring>
 
 namespace ortet {
+namespace {
+
+constexpr uint64_t kHighBits = 0x8080808080808080;
+
+// For 8 bytes that start a character. Binary data nearly always fails this, without the
+// mispredicted branches that decoding it would cost.
+bool LeadsAndContinuationsAgree(uint64_t word) {
+  const uint64_t leads = word & word << 1 & kHighBits;
+  const uint64_t long_leads = leads & word << 2;
+  const uint64_t continuations = word & ~leads & kHighBits;
+  return continuations == (leads << 8 | long_leads << 16 | (long_leads & word << 3) << 24);
+}
+
+}  // namespace
 
 bool IsUtf8(std::string_view bytes) {
   const auto* next = reinterpret_cast<const uint8_t*>(bytes.data());
@@ -14,7 +28,9 @@ bool IsUtf8(std::string_view bytes) {
     // Most text is ASCII, which passes a word at a time.
     for (uint64_t word; end - next >= 8; next += 8) {
       std::memcpy(&word, next, 8);
-      if (word & 0x8080808080808080) break;
+      if ((word & kHighBits) == 0) continue;
+      if (!LeadsAndContinuationsAgree(word)) return false;
+      break;
     }
     while (next != end && *next < 0x80) ++next;
     while (next != end && *next >= 0x80) {

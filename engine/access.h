@@ -31,7 +31,7 @@ template <typename Action>
 auto Reading(const ObjectHandle& handle, Action action) {
   return Guard([&] {
     TxnState& state = TxnState::Of(handle);
-    return action(state, state.objects().TreeOf(*handle.object));
+    return action(state, state.TreeOf(*handle.object));
   });
 }
 
@@ -42,9 +42,7 @@ auto Writing(const Handle& handle, Action action) {
 }
 
 inline absl::StatusOr<ObjectInfo> Describe(const ObjectHandle& handle) {
-  return Reading(handle, [&](TxnState&, const btree::Tree&) {
-    return handle.object->entry.Describe(handle.object->name);
-  });
+  return Guard([&] { return TxnState::Of(handle).Describe(*handle.object); });
 }
 
 inline absl::StatusOr<uint64_t> Total(const ObjectHandle& handle, const KeyRange& range,

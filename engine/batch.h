@@ -11,22 +11,20 @@
 
 namespace ortet::internal {
 
-// The items of one batch write, in the order in which the tree holds them. Rows with equal keys
-// keep their order.
+// The items of one batch write.
 template <typename Item>
-class SortedBatch {
+class Batch {
  public:
-  SortedBatch(TxnState& state, std::span<const Item> items) : items_(items) {
+  Batch(TxnState& state, std::span<const Item> items) : items_(items) {
     // A view that the transaction has lent would not outlive the batch's first change.
-    const bool borrowed = state.write_state().has_lent_views;
-    const auto below = [](const Item& a, const Item& b) { return Order(a) < Order(b); };
-    if (!borrowed && std::ranges::is_sorted(items, below)) return;
-    sorted_.assign(items.begin(), items.end());
-    if (borrowed) {
-      for (Item& item : sorted_) Own(item);
-    }
-    std::ranges::stable_sort(sorted_, below);
-    items_ = sorted_;
+    if (!state.write_state().has_lent_views) return;
+    for (Item& item : Copy()) Own(item);
+  }
+
+  // Into the order in which the tree holds them. Puts and adds leave that to the backlog.
+  void Sort() {
+    const auto order = [](const Item& item) { return Order(item); };
+    if (!std::ranges::is_sorted(items_, {}, order)) std::ranges::sort(Copy(), {}, order);
   }
 
   auto begin() const { return items_.begin(); }
@@ -34,36 +32,47 @@ class SortedBatch {
 
  private:
   static std::string_view Order(std::string_view key) { return key; }
-  static std::string_view Order(const Row& row) { return row.key; }
   static auto Order(const Pair& pair) { return std::pair(pair.key, pair.id); }
   static auto Order(const BytesPair& pair) { return std::pair(pair.key, pair.id); }
 
-  void Own(std::string_view& view) { view = copies_.emplace_back(view); }
+  std::span<Item> Copy() {
+    if (copy_.empty()) copy_.assign(items_.begin(), items_.end());
+    items_ = copy_;
+    return copy_;
+  }
+
+  void Own(std::string_view& view) { view = owned_.emplace_back(view); }
   void Own(Row& row) { Own(row.key), Own(row.value); }
   void Own(Pair& pair) { Own(pair.key); }
   void Own(BytesPair& pair) { Own(pair.key), Own(pair.id); }
 
   std::span<const Item> items_;
-  std::vector<Item> sorted_;
-  std::deque<std::string> copies_;
+  std::vector<Item> copy_;
+  std::deque<std::string> owned_;
 };
 
-// Calls `apply(editor, item)` for each item, and returns how many times that changed something.
-// `check(item)` is called for all of them first.
+// Calls `check(item)` for all the items, and then `apply(editor, item)` for each. If that erases
+// the item and returns whether it was there, the result is how many were.
 template <typename Item, typename Check, typename Apply>
 absl::StatusOr<uint64_t> WriteBatch(const ObjectHandle& handle, std::span<const Item> items,
                                     Check check, Apply apply) {
+  constexpr bool kErases = !std::is_void_v<std::invoke_result_t<Apply, Editor&, const Item&>>;
   return Guard([&] {
     TxnState& state = TxnState::Of(handle);
     std::ranges::for_each(items, check);
-    const SortedBatch<Item> batch(state, items);
+    Batch<Item> batch(state, items);
+    if constexpr (kErases) batch.Sort();
     return state.Write([&](Editor& editor) {
-      uint64_t changes = 0;
+      uint64_t erased = 0;
       for (const Item& item : batch) {
-        changes += apply(editor, item) ? 1 : 0;
+        if constexpr (kErases) {
+          erased += apply(editor, item) ? 1 : 0;
+        } else {
+          apply(editor, item);
+        }
         editor.EndOperation();
       }
-      return changes;
+      return erased;
     });
   });
 }

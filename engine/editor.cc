@@ -77,6 +77,7 @@ void Editor::Rename(Object& object, std::string_view name) {
 void Editor::Drop(Object& object) {
   SaveForRollback(object);
   Log(object, Change::kDrop);
+  DropBacklog(object);
   NoteErased(object.entry.tree.weight);
   btree::ReleaseTree(txn_, object.entry.page_kind(), object.entry.tree);
   EraseFromCatalog(object);
@@ -110,6 +111,7 @@ void Editor::NoteErased(uint64_t rows) {
 }
 
 size_t Editor::SetSavepoint() {
+  CatchUpAll(Pages::kKept);
   // Pages dirty at a savepoint stay in memory until it ends, so they get only half the budget.
   if (txn_.over_half_budget()) Seal();
   savepoints_.push_back({{catalog_.root(), last_tree_id_}, record_.size(), saved_objects_.size()});
@@ -118,6 +120,7 @@ size_t Editor::SetSavepoint() {
 }
 
 void Editor::RollBackTo(size_t savepoint) {
+  DropBacklogs();
   savepoints_.resize(savepoint + 1);
   const SavedState& saved = savepoints_.back();
   const std::span undone = std::span(saved_objects_).subspan(saved.saved_objects);
@@ -142,7 +145,15 @@ void Editor::Release(size_t savepoint) {
   txn_.Release(savepoint);
 }
 
+// The object has been changed since the latest savepoint. Its entry in the catalog can wait.
+void Editor::WritePages(Object& object) {
+  btree::SealTree(txn_, object.entry.tree);
+  txn_.WriteSealed();
+  object.writer_epoch = object.appended_bytes = 0;
+}
+
 pager::Root Editor::Seal() {
+  CatchUpAll(Pages::kWritten);
   for (const auto& object : objects_.opened()) {
     if (!object->changed) continue;
     SaveForRollback(*object);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "btree/byte_set.h"
 #include "btree/integer_set.h"
 #include "btree/writer.h"
+#include "engine/backlog.h"
 #include "engine/objects.h"
 #include "engine/redo.h"
 #include "ortet/key_range.h"
@@ -19,10 +21,16 @@ using SetOf = std::conditional_t<std::is_same_v<Id, uint64_t>, btree::IntegerSet
 
 // Applies one transaction's changes to the trees and the catalog, and records them for the log.
 // Arguments have been checked. After an exception, only RollBackTo makes it usable again.
+//
+// A long run of puts or adds that jump about in a tree, with no read of it between them, goes to
+// the backlog. editor_backlog.cc applies that.
 class Editor {
  public:
   // Resets `objects` to the catalog under `root`.
   Editor(pager::Transaction& txn, const pager::Root& root, Objects& objects);
+  Editor(const Editor&) = delete;
+  Editor& operator=(const Editor&) = delete;
+  ~Editor() { DropBacklogs(); }
 
   // `name` is free.
   Object& Create(std::string_view name, CatalogEntry entry);
@@ -32,28 +40,42 @@ class Editor {
 
   void Put(Object& table, std::string_view key, std::string_view value) {
     Log(table, Change::kPut, key, value);
-    Edit(table, [&](btree::Writer& writer) { return writer.Put(key, value), true; });
+    if (Defer(table, key, value)) return;
+    btree::Writer& writer = WriterOf(table);
+    const bool found = writer.Seek(key);
+    if (!found && writer.AtEnd()) return InsertLast(table, key, value);
+    if (!writer.clustered()) {
+      ++table.scattered_writes;
+    } else if (table.scattered_writes != 0) {
+      --table.scattered_writes;
+    }
+    found ? writer.Replace(value) : writer.Insert(key, value);
+    NoteChanged(table);
   }
 
   // False, with nothing changed, unless the key is above all others.
   bool Append(Object& table, std::string_view key, std::string_view value) {
-    return Edit(table, [&](btree::Writer& writer) {
-      if (writer.Seek(key) || !writer.AtEnd()) return false;
-      Log(table, Change::kPut, key, value);
-      writer.Insert(key, value);
-      return true;
-    });
+    CatchUp(table);
+    btree::Writer& writer = WriterOf(table);
+    if (writer.Seek(key) || !writer.AtEnd()) return false;
+    Log(table, Change::kPut, key, value);
+    InsertLast(table, key, value);
+    return true;
+  }
+
+  template <typename Id>
+  void Add(Object& index, std::string_view key, Id id) {
+    constexpr bool kInteger = std::is_same_v<Id, uint64_t>;
+    Log(index, kInteger ? Change::kAddInteger : Change::kAddBytes, key, id);
+    if (Defer(index, key, IdBytes(id))) return;
+    ++index.scattered_writes;
+    if (SetOf<Id>::Add(WriterOf(index), key, id)) NoteChanged(index);
   }
 
   // These return whether anything changed.
   bool Erase(Object& table, std::string_view key) {
     Log(table, Change::kErase, key);
     return Edit(table, [&](btree::Writer& writer) { return writer.Erase(key); });
-  }
-  template <typename Id>
-  bool Add(Object& index, std::string_view key, Id id) {
-    Log(index, std::is_same_v<Id, uint64_t> ? Change::kAddInteger : Change::kAddBytes, key, id);
-    return Edit(index, [&](btree::Writer& writer) { return SetOf<Id>::Add(writer, key, id); });
   }
   template <typename Id>
   bool Remove(Object& index, std::string_view key, Id id) {
@@ -69,12 +91,23 @@ class Editor {
   // logged, so a caller that changes the content must log it or commit by checkpoint.
   template <typename Action>
   bool Edit(Object& object, Action edit) {
-    btree::Writer& writer = object.writer_epoch == epoch_ ? *object.writer : RenewWriter(object);
-    if (!edit(writer)) return false;
-    object.entry.tree = writer.root();
-    object.changed = true;
+    CatchUp(object);
+    if (!edit(WriterOf(object))) return false;
+    NoteChanged(object);
     return true;
   }
+
+  // Brings the object's tree up to date. Views into other objects stay valid.
+  void CatchUp(Object& object) {
+    if (object.scattered_writes != 0) [[unlikely]] {
+      ApplyBacklog(object, Pages::kKept);
+    }
+  }
+
+  // The same for all objects. Pages that no later write is expected to change are better written
+  // as they are finished: they are still in the CPU's cache, and the disk works meanwhile.
+  enum class Pages : bool { kKept, kWritten };
+  void CatchUpAll(Pages pages);
 
   // Calls `edit` with the catalog's writer. It may move entries, but not change them.
   template <typename Action>
@@ -85,7 +118,7 @@ class Editor {
 
   // Call after each change, once its arguments are no longer needed. Spills if over the budget.
   void EndOperation() {
-    if (txn_.over_budget()) [[unlikely]] {
+    if (over_budget()) [[unlikely]] {
       Seal();
     }
     txn_.EndOperation();
@@ -103,6 +136,12 @@ class Editor {
   void Commit(pager::Durability durability);
 
  private:
+  // Fewer writes than this gain nothing from sorting, and a read is likely to follow them.
+  static constexpr size_t kDeferAfter = 128;
+
+  // Large enough for the disk, and small enough for the CPU's cache.
+  static constexpr size_t kStreamedBytes = size_t{1} << 20;
+
   struct SavedObject {
     Object* object;
     ObjectState state;
@@ -121,6 +160,44 @@ class Editor {
     record_.Append(change, fields...);
   }
 
+  static std::string_view IdBytes(const uint64_t& id) { return btree::BytesOf(id); }
+  static std::string_view IdBytes(std::string_view id) { return id; }
+
+  bool over_budget() const {
+    return txn_.dirty_bytes() + backlog_.bytes() > txn_.budget_bytes() || backlog_.full();
+  }
+
+  // False if the write is to be made now. None is then left waiting that it should follow.
+  bool Defer(Object& object, std::string_view key, std::string_view value) {
+    if (object.scattered_writes < kDeferAfter) return false;
+    if (!Backlog::Takes(key, value)) return CatchUp(object), false;
+    backlog_.Add(object.deferred, key, value);
+    return true;
+  }
+
+  void InsertLast(Object& table, std::string_view key, std::string_view value) {
+    table.writer->Insert(key, value);
+    NoteChanged(table);
+    table.appended_bytes += key.size() + std::min(value.size(), btree::kMaxInlineValue);
+    if (table.appended_bytes > kStreamedBytes) [[unlikely]] {
+      WritePages(table);
+    }
+  }
+
+  btree::Writer& WriterOf(Object& object) {
+    return object.writer_epoch == epoch_ ? *object.writer : RenewWriter(object);
+  }
+  static void NoteChanged(Object& object) {
+    object.entry.tree = object.writer->root();
+    object.changed = true;
+  }
+
+  class Pass;
+  void ApplyBacklog(Object& object, Pages pages);
+  void DropBacklog(Object& object);
+  void DropBacklogs();
+  void WritePages(Object& object);
+
   btree::Writer& RenewWriter(Object& object);
   void SaveForRollback(Object& object);
   void PutInCatalog(const Object& object, std::string_view entry);
@@ -132,6 +209,7 @@ class Editor {
   Objects& objects_;
   btree::Writer catalog_;
   uint32_t last_tree_id_;
+  Backlog backlog_;
   RedoRecord record_;
   const Object* selected_ = nullptr;  // In the record.
   uint64_t rows_erased_in_ranges_ = 0;

@@ -71,7 +71,7 @@ template <typename Item>
 absl::Status AddPairs(const ObjectHandle& index, std::span<const Item> pairs) {
   const auto check = [&](const Item& pair) { CheckPair(*index.object, pair.key, pair.id); };
   const auto add = [&](Editor& editor, const Item& pair) {
-    return editor.Add(*index.object, pair.key, pair.id);
+    editor.Add(*index.object, pair.key, pair.id);
   };
   return WriteBatch(index, pairs, check, add).status();
 }

@@ -3,6 +3,7 @@ engine_dependencies = [
   btree_dep,
   codec_dep,
   dependency('absl_flat_hash_map'),
+  dependency('libhwy-contrib'),
   absl_private,
   threads,
   utf8proc,
@@ -11,12 +12,14 @@ engine_dependencies = [
 engine_lib = static_library(
   'ortet_engine',
   files(
+    'backlog.cc',
     'backup.cc',
     'catalog.cc',
     'checks.cc',
     'compact.cc',
     'database.cc',
     'editor.cc',
+    'editor_backlog.cc',
     'index.cc',
     'index_keeper.cc',
     'inspect/check.cc',

@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "btree/writer.h"
+#include "engine/backlog.h"
 #include "engine/catalog.h"
 #include "pager/snapshot.h"
 
@@ -27,6 +28,13 @@ struct Object : ObjectState {
   uint64_t saved_at = 0;  // The savepoint for which its earlier state has been kept.
   uint64_t writer_epoch = 0;
   std::unique_ptr<btree::Writer> writer;
+
+  // Since the object was last read, or changed in another way: how many puts or adds have jumped
+  // about in it, and those that wait in the backlog. `entry.tree` lacks the latter.
+  size_t scattered_writes = 0;
+  Backlog::Tickets deferred;
+
+  size_t appended_bytes = 0;  // Since its pages were last written.
 };
 
 // The catalog, and the objects that a transaction has opened in it. Their addresses are stable.

@@ -79,7 +79,8 @@ class Replayer {
     Require(index.entry.id == type);
     const std::string_view key = TakeSized(input_);
     const auto id = take_id(input_);
-    add ? editor_.Add(index, key, id) : editor_.Remove(index, key, id);
+    if (add) return editor_.Add(index, key, id);
+    editor_.Remove(index, key, id);
   }
 
   std::string_view TakeFreeName() {

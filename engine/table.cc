@@ -17,7 +17,7 @@ absl::StatusOr<std::optional<std::string_view>> ReadTable::Get(std::string_view 
   std::string_view value;
   try {
     TxnState& state = TxnState::Of(handle_);
-    value = btree::Find(state.objects().TreeOf(*handle_.object), key);
+    value = btree::Find(state.TreeOf(*handle_.object), key);
     if (value.data() == nullptr) return std::nullopt;
     value = state.Lend(value);
   } catch (...) {
@@ -76,7 +76,6 @@ absl::Status WriteTable::PutMany(std::span<const Row> rows) {
   const auto check = [&](const Row& row) { CheckRow(*handle_.object, row.key, row.value); };
   const auto put = [&](Editor& editor, const Row& row) {
     editor.Put(*handle_.object, row.key, row.value);
-    return true;
   };
   return WriteBatch(handle_, rows, check, put).status();
 }

@@ -134,11 +134,11 @@ absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name,
 }
 
 absl::StatusOr<ObjectInfo> ReadTxn::Describe(std::string_view name) const {
-  return Guard([&] { return Existing(handle_, name).entry.Describe(name); });
+  return Guard([&] { return TxnState::Of(handle_).Describe(Existing(handle_, name)); });
 }
 
 absl::StatusOr<std::vector<ObjectInfo>> ReadTxn::List() const {
-  return Guard([&] { return TxnState::Of(handle_).objects().DescribeAll(); });
+  return Guard([&] { return TxnState::Of(handle_).DescribeAll(); });
 }
 
 absl::StatusOr<WriteTable> WriteTxn::OpenTable(std::string_view name) {

@@ -82,6 +82,20 @@ void TxnState::Fail(const absl::Status& cause) {
   failure_ = std::string(cause.message());
 }
 
+void TxnState::CatchUp(Object& object) {
+  FailOnError([&](Editor& editor) { editor.CatchUp(object); });
+}
+
+ObjectInfo TxnState::Describe(Object& object) {
+  if (write_) CatchUp(object);
+  return object.entry.Describe(object.name);
+}
+
+std::vector<ObjectInfo> TxnState::DescribeAll() {
+  if (write_) FailOnError([](Editor& editor) { editor.CatchUpAll(Editor::Pages::kKept); });
+  return objects_.DescribeAll();
+}
+
 void TxnState::OnFork() {
   failed_ = inherited_ = true;
   Advance(version_);

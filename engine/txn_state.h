@@ -72,6 +72,16 @@ class TxnState {
   WriteState& write_state() { return *write_; }
   const std::atomic<uint64_t>& version() const { return version_; }
 
+  // Every read of an object starts with one of these, so that it sees writes that were deferred.
+  btree::Tree TreeOf(Object& object) {
+    if (object.scattered_writes != 0) [[unlikely]] {
+      CatchUp(object);
+    }
+    return objects_.TreeOf(object);
+  }
+  ObjectInfo Describe(Object& object);
+  std::vector<ObjectInfo> DescribeAll();
+
   // Every stored value goes through here on its way to the caller.
   bool tracks_views() const { return write_ != nullptr; }
   std::string_view Lend(std::string_view value) {
@@ -133,6 +143,7 @@ class TxnState {
   [[noreturn]] static void ThrowUnusable(const TxnHandle& handle);
   [[noreturn]] static void ThrowDropped();
   TxnHandle Start();
+  void CatchUp(Object& object);
   void Fail(const absl::Status& cause);
   std::string_view TrackView(std::string_view value);
 

@@ -48,8 +48,11 @@ Outcome RunAlone(WriteTxn& txn, const Database::WriteCallback& callback, bool is
   write.savepoints.assign(is_first ? 0 : 1, ++write.last_savepoint);
 
   Outcome outcome = Lend(txn, callback);
-  // The callback may have ignored a write that failed.
-  if (outcome.ok()) outcome.status = Guard([&] { TxnState::Of(Access::HandleOf(txn)); });
+  // The callback may have ignored a write that failed, and one that was deferred may yet fail.
+  if (outcome.ok()) {
+    outcome.status = Writing(Access::HandleOf(txn),
+                             [](Editor& editor) { editor.CatchUpAll(Editor::Pages::kWritten); });
+  }
   if (!outcome.ok() && is_first) return outcome;
   if (!outcome.ok()) {
     TxnState::ForRollback(Access::HandleOf(txn)).ClearFailure();
@@ -158,9 +161,7 @@ void WriteQueue::RunBatch(Batch& batch) {
   leader.outcome = RunAlone(txn, *leader.callback, true);
   if (!leader.outcome.ok()) return;
   while (Extend(batch)) batch.back()->outcome = RunAlone(txn, *batch.back()->callback, false);
-  if (const absl::Status status = txn.Commit(); !status.ok()) {
-    throw pager::Error(status.code(), std::string(status.message()));
-  }
+  Must(txn.Commit());
 }
 
 bool WriteQueue::Extend(Batch& batch) {

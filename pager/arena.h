@@ -3,27 +3,20 @@
 #include <cstdint>
 #include <vector>
 
-#include "pager/page.h"
+#include "pager/chunks.h"
 
 namespace ortet::pager {
 
-// Room for a transaction's dirty pages, in huge-page chunks that later transactions use again.
+// Room for a transaction's dirty pages.
 class Arena {
  public:
-  static constexpr uint32_t kPagesPerChunk = 512;
-
-  Arena() = default;
-  Arena(const Arena&) = delete;
-  Arena& operator=(const Arena&) = delete;
-  ~Arena();
-
   // Changes when Take adds a chunk.
-  Page* const* chunks() const { return chunks_.data(); }
+  Page* const* chunks() const { return chunks_.list(); }
 
   // Slots are numbered from 0 without gaps.
   uint32_t Take() {
     if (free_slots_.empty()) {
-      if (slots_ % kPagesPerChunk == 0) AddChunk();
+      if (slots_ % Chunks::kPages == 0) chunks_.Add();
       return slots_++;
     }
     const uint32_t slot = free_slots_.back();
@@ -33,9 +26,7 @@ class Arena {
   void Give(uint32_t slot) { free_slots_.push_back(slot); }
 
  private:
-  void AddChunk();
-
-  std::vector<Page*> chunks_;
+  Chunks chunks_;
   std::vector<uint32_t> free_slots_;
   uint32_t slots_ = 0;
 };

@@ -21,7 +21,7 @@ Draft::Draft(Plan plan, FreeSpace& space)
       placement_(plan.placement),
       full_budget_(std::max(plan.memory_budget / kPageSize, kMinBudgetPages)),
       buffer_(plan.files.for_new_pages()) {
-  static_assert(Arena::kPagesPerChunk == kPagesPerChunk);
+  static_assert(Chunks::kPages == kPagesPerChunk);
   root_ = base_.root;
   id_ = plan.id;
   budget_pages_ = full_budget_;

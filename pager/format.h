@@ -73,10 +73,4 @@ inline constexpr ByteRange kFailedFlush{kBase + 11, 1};  // If the file would no
 inline constexpr ByteRange kPins{kBase + 16, uint64_t{1} << 61};  // One byte for each commit.
 }  // namespace locks
 
-template <typename T>
-std::string_view BytesOf(const T& value) {
-  static_assert(std::has_unique_object_representations_v<T>);
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
 }  // namespace ortet::pager

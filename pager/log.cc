@@ -157,12 +157,20 @@ LogContent ReadLog(const Storage& storage, const CommitState& checkpoint) {
   LogContent content;
   LogState& log = content.state = checkpoint.log;
   if (!log.open()) return content;
-  const std::string ring = ReadPastEnd(storage, log, log.capacity());
+  // Salvage meets files that end inside the ring, which matters only if the records go on so far.
+  const uint64_t file_size = storage.file().Size();
+  const bool is_cut = file_size < BytesIn(log.ring.end());
+  const std::string ring = ReadPastEnd(
+      storage, log,
+      is_cut ? file_size - std::min(file_size, OffsetOf(log, log.end)) : log.capacity());
   std::string_view rest = ring;
   while (const std::optional<Frame> frame = TakeRecord(rest, log)) {
     content.payloads += rest.substr(sizeof(Frame), frame->size);
     ++content.records;
     rest.remove_prefix(FramedSize(frame->size));
+  }
+  if (is_cut && (rest.size() < sizeof(Frame) || LoadFrame(rest).previous == log.chain)) {
+    ThrowDamage(static_cast<PageNumber>(file_size / kPageSize), "the file is truncated");
   }
   CheckTailIsTorn(rest, log);
   return content;

@@ -15,6 +15,7 @@ const Page& MappedReader::Verify(PageRef ref, Validator validate) const {
   const Page& page = mapping.pages[Number(ref.page)];
   std::atomic<uint32_t>& verified = mapping.verified[Number(ref.page)];
   if (verified.load(std::memory_order_relaxed) != ref.checksum) {
+    files_.file->NoteFirstTouch(files_.page_count);
     VerifyPage(page, ref);
     validate(page);
     verified.store(ref.checksum, std::memory_order_relaxed);

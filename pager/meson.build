@@ -3,10 +3,10 @@ pager_deps = [absl_public, absl_private, threads, dependency('libxxhash')]
 pager_lib = static_library(
   'pager',
   files(
-    'arena.cc',
     'background.cc',
     'checkpointer.cc',
     'checksum.cc',
+    'chunks.cc',
     'disk_activity.cc',
     'draft.cc',
     'error.cc',

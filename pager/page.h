@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
+#include <type_traits>
 
 namespace ortet::pager {
 
@@ -65,5 +67,11 @@ struct ExtentRef {
 
 // What a commit stores for the layers above: where their data starts. All zero in a new file.
 using Root = std::array<char, 32>;
+
+template <typename T>
+std::string_view BytesOf(const T& value) {
+  static_assert(std::has_unique_object_representations_v<T>);
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
 
 }  // namespace ortet::pager

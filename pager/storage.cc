@@ -44,6 +44,17 @@ Mapping Storage::Map(uint64_t page_count) {
   return mapping_;
 }
 
+void Storage::NoteFirstTouch(uint32_t page_count) {
+  // A disk reads about this many pages in a row in the time of one wait.
+  constexpr uint32_t kPagesPerWait = 32;
+  constexpr uint32_t kFewestTouches = 16;
+  constexpr uint32_t kSmallFilePages = (8 << 20) / kPageSize;
+  if (page_count > kSmallFilePages) return;
+  if (++first_touches_ == std::max(page_count / kPagesPerWait, kFewestTouches)) {
+    file_->ReadAhead({0, BytesIn(page_count)});
+  }
+}
+
 void Storage::Read(uint64_t offset, std::span<char> bytes) const {
   const size_t size = file_->Read(offset, bytes);
   if (size < bytes.size()) {

@@ -37,6 +37,9 @@ class Storage {
     return words[offset / sizeof(uint64_t)].load(std::memory_order_acquire);
   }
 
+  // Once a small file's pages have cost as much one by one as all would together, fetches the rest.
+  void NoteFirstTouch(uint32_t page_count);
+
   // Throws DataLoss if the file ends too soon.
   void Read(uint64_t offset, std::span<char> bytes) const;
 
@@ -88,6 +91,7 @@ class Storage {
   std::mutex range_flush_mutex_;
   uint64_t accepted_mark_ = 0;
   std::atomic<bool> poisoned_here_ = false;  // If the file would not take the mark.
+  std::atomic<uint64_t> first_touches_ = 0;
   std::atomic<uint64_t> flushes_ = 0;
   std::atomic<uint64_t> bytes_written_ = 0;
 };

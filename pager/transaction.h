@@ -29,7 +29,6 @@ class Transaction : public PageStore {
   // What sealing every tree and calling WriteSealed would release.
   size_t dirty_bytes() const { return dirty_pages_ * kPageSize; }
   size_t budget_bytes() const { return budget_pages_ * kPageSize; }
-  bool over_budget() const { return dirty_pages_ > budget_pages_; }
   bool over_half_budget() const { return dirty_pages_ > budget_pages_ / 2; }
 
   // Call between operations. Pages and extents that the transaction both wrote and freed keep

@@ -81,7 +81,7 @@ void BatchCursor<Item>::Use(Action action) {
     }
     txn_version_ = &txn.version();
     version_ = version;
-    action(scan, txn, txn.objects().TreeOf(*scan.handle.object));
+    action(scan, txn, txn.TreeOf(*scan.handle.object));
   } catch (...) {
     scan.status = CaughtStatus();
   }

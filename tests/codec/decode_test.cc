@@ -9,6 +9,7 @@
 #include "ortet/printable.h"
 #include "ortet/tuple.h"
 #include "ortet/tuple_text.h"
+#include "ortet/utf8.h"
 
 namespace ortet {
 namespace {
@@ -118,6 +119,22 @@ TEST(Decode, ADecimalThatCouldNotBeParsedIsRefused) {
   EXPECT_TRUE(Key<Decimal>::Decode(least).ok());
   least.back() = 2;  // A tenth of it.
   EXPECT_FALSE(Key<Decimal>::Decode(least).ok());
+}
+
+TEST(Utf8Test, ACharacterIsWholeOrNotWhereverItLiesInLongText) {
+  for (const std::string character : {"é", "€", "😀"}) {
+    for (size_t offset = 0; offset < 20; ++offset) {
+      const std::string before(offset, 'a');
+      for (const std::string after : {"12345678", "€€€€", "😀é😀é"}) {
+        const auto around = [&](std::string middle) {
+          return middle.insert(0, before).append(after);
+        };
+        EXPECT_TRUE(IsUtf8(around(character)));
+        EXPECT_FALSE(IsUtf8(around(character.substr(1))));
+        EXPECT_FALSE(IsUtf8(around(character.substr(0, character.size() - 1))));
+      }
+    }
+  }
 }
 
 }  // namespace

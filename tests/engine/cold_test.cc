@@ -28,8 +28,10 @@ uint64_t MajorFaults() {
 // The parameter is the size of each value: in the leaf, or in an extent of one page or several.
 class ColdTest : public SpaceTest, public testing::WithParamInterface<size_t> {
  protected:
-  void SetUp() override {
-    LoadEven("rows", rows_, GetParam());
+  void SetUp() override { LoadCold(rows_); }
+
+  void LoadCold(uint64_t rows) {
+    LoadEven("rows", rows, GetParam());
     Close();
     Evict();
     if (PagesInMemory() != 0 || getpagesize() != kPageSize) {
@@ -143,6 +145,21 @@ TEST_P(ColdTest, ABackupReadsAhead) {
 }
 
 INSTANTIATE_TEST_SUITE_P(ValueSizes, ColdTest, testing::Values(100, 3000, 20'000));
+
+class SmallColdTest : public ColdTest {
+ protected:
+  static constexpr uint64_t kRows = 20'000;
+
+  void SetUp() override { LoadCold(kRows); }
+};
+
+TEST_P(SmallColdTest, ManyPointReadsSoonFetchTheWholeFile) {
+  ExpectReadsAhead([&] {
+    for (uint64_t i = 0; i < kRows; i += 10) ASSERT_TRUE(Must(table_->Get(KeyOf(i))));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(ValueSizes, SmallColdTest, testing::Values(100));
 
 }  // namespace
 }  // namespace ortet::test

@@ -32,6 +32,17 @@ class CompactTest : public SpaceTest {
     EXPECT_EQ(Digest(BeginRead()), digest);
   }
 
+  // A read before each put keeps the rows from being sorted, which would fill the pages.
+  void LoadLoosely(uint64_t count, size_t size) {
+    WriteTxn txn = BeginWrite();
+    WriteTable table = Must(txn.OpenTable("rows"));
+    for (uint64_t i = 0; i < count; ++i) {
+      Agree(!Must(table.Get(KeyOf(i))));
+      Must(table.Put(KeyOf(i), ValueOf(i, size)));
+    }
+    Must(txn.Commit());
+  }
+
   // Adds pairs [0, count), and then removes all but each tenth.
   template <typename MakePair>
   void LoadAndThinIndex(uint64_t count, IdType id_type, MakePair make_pair) {
@@ -61,7 +72,7 @@ TEST_F(CompactTest, SmallRowsErasedAtRandomLeaveNoRoomBehind) {
 }
 
 TEST_F(CompactTest, FillsThePagesOfRandomInserts) {
-  LoadEven("rows", Scaled(200'000, 5'000'000), 8);
+  LoadLoosely(Scaled(200'000, 5'000'000), 8);
   ExpectCompacts();
 }
 
@@ -156,7 +167,7 @@ TEST_F(CompactTest, AnEmptiedDatabaseBecomesAsSmallAsANewOne) {
 }
 
 TEST_F(CompactTest, ALongReaderKeepsItsSnapshotAndTheFileHardlyGrows) {
-  LoadEven("rows", 20'000, 500);
+  LoadLoosely(20'000, 500);
   ReopenWithShortSteps();
   const uint64_t before = FileBytes();
   ReadTxn reader = BeginRead();

@@ -26,6 +26,7 @@ test(
   'engine',
   executable(
     'engine_test',
+    'backlog_test.cc',
     'index_test.cc',
     'model_test.cc',
     'table_test.cc',

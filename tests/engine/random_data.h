@@ -14,6 +14,7 @@ struct DataProfile {
   uint64_t keys = 400;        // Distinct keys to draw from.
   uint64_t longest_run = 60;  // Items in one batch or bulk load.
   uint64_t longest_value = 9000;
+  uint64_t flood_percent = 5;     // Batches that are, besides, long enough to go to the backlog.
   uint64_t long_key_percent = 3;  // Keys around, and far past, the size that a page holds.
 };
 
@@ -27,6 +28,7 @@ class RandomData {
   // Small more often than large.
   uint64_t Skewed(uint64_t most) { return Below(Below(Below(most + 1) + 1) + 1); }
   uint64_t RunLength() { return 1 + Skewed(profile_.longest_run); }
+  uint64_t BatchLength() { return RunLength() + (Percent(profile_.flood_percent) ? 250 : 0); }
 
   std::string Key() { return KeyNumbered(Below(profile_.keys)); }
   std::string Value();

@@ -21,7 +21,7 @@ std::vector<Entry> EntriesToErase(RandomData& data, const ModelObject& object) {
 }
 
 std::vector<Entry> NewEntries(RandomData& data, const ModelObject& object) {
-  std::vector<Entry> entries(data.RunLength());
+  std::vector<Entry> entries(data.BatchLength());
   for (Entry& entry : entries) entry = data.NewEntryFor(object);
   return entries;
 }

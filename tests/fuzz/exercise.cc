@@ -2,6 +2,7 @@
 
 #include "ortet/inspect.h"
 #include "ortet/salvage.h"
+#include "tests/engine/file_content.h"
 #include "tests/engine/must.h"
 #include "tests/engine/random_reads.h"
 #include "tests/engine/random_writes.h"
@@ -13,7 +14,11 @@ namespace {
 class Exercise {
  public:
   explicit Exercise(const std::filesystem::path& path)
-      : path_(path), copy_(path.string() + ".copy") {}
+      : path_(path),
+        copy_(path.string() + ".copy"),
+        // Each file meets other operations, and the same ones when it is tried again.
+        data_(std::hash<std::string>()(FileContent(path)),
+              {.longest_run = 10, .longest_value = 3000, .flood_percent = 50}) {}
 
   void Run() {
     Try([&] { Read(Must(Database::Open(path_, {.read_only = true}))); });
@@ -80,7 +85,7 @@ class Exercise {
 
   const std::filesystem::path path_;
   const std::filesystem::path copy_;
-  RandomData data_{1, {.longest_run = 10}};
+  RandomData data_;
   bool sound_ = false;
   Model model_;
   std::vector<std::string> untyped_;

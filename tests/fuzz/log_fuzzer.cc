@@ -19,7 +19,7 @@ std::string ImageWithOpenLog(const std::filesystem::path& path) {
   for (int i = 0; i < 3; ++i) {
     Must(database.Write([](WriteTxn& txn) { return txn.NextInSequence("counter").status(); }));
   }
-  return ReadFile(path);
+  return FileContent(path);
 }
 
 void ForgeLog(const std::filesystem::path& path, FuzzedDataProvider& input) {

@@ -28,7 +28,6 @@ std::string LoadAndDump(const Format& format, std::string_view text) {
   const auto reader = format.new_reader(loader);
   LineReader(FileWith(text)).ForEach([&](std::string_view line) { reader->TakeLine(line); });
   reader->Finish();
-  loader.Flush();
 
   const int file = FileWith("");
   Output out(file);

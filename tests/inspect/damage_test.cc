@@ -118,7 +118,7 @@ TEST_F(DamageTest, EveryCallGivesTheRightDataOrADamageError) {
         // A salvage fails only when there is nothing to begin from.
         EXPECT_TRUE(Survives([&] { Rescue(sample.model, readable); }) ||
                     copy.bytes.size() < 3 * kPageBytes);
-        EXPECT_TRUE(ReadFile(path_) == copy.bytes);
+        EXPECT_TRUE(FileContent(path_) == copy.bytes);
         Survives([&] { Write(sample.model, data, readable); });
         return !HasFailure();
       });

@@ -20,12 +20,6 @@ void RepairHints(pager::Page& page) {
 
 }  // namespace
 
-std::string ReadFile(const std::filesystem::path& path) {
-  std::string bytes(std::filesystem::file_size(path), '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-  return bytes;
-}
-
 void WriteFile(const std::filesystem::path& path, std::string_view bytes) {
   std::filesystem::remove(path);
   std::ofstream file(path, std::ios::binary);
@@ -33,7 +27,7 @@ void WriteFile(const std::filesystem::path& path, std::string_view bytes) {
   file.write(bytes.data(), std::ssize(bytes)).flush();
 }
 
-FileImage::FileImage(const std::filesystem::path& path) : bytes_(ReadFile(path)) {
+FileImage::FileImage(const std::filesystem::path& path) : bytes_(FileContent(path)) {
   const Database database = Must(Database::Open(path, {.read_only = true}));
   Must(Verify(database));
   uses_ = Must(Summarize(database, Detail::kMap)).uses;

@@ -9,10 +9,9 @@
 
 #include "ortet/inspect.h"
 #include "pager/page.h"
+#include "tests/engine/file_content.h"
 
 namespace ortet::test {
-
-std::string ReadFile(const std::filesystem::path& path);
 
 // Replaces the file with a new one.
 void WriteFile(const std::filesystem::path& path, std::string_view bytes);

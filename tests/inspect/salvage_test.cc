@@ -12,7 +12,7 @@ class SalvageTest : public ImageTest {
     std::filesystem::remove(target_);
     const std::filesystem::path spoiled = Spoiled();
     report_ = Must(Salvage(spoiled, target_));
-    EXPECT_TRUE(ReadFile(spoiled) == image_.bytes());
+    EXPECT_TRUE(FileContent(spoiled) == image_.bytes());
     const Database database = Open(target_);
     ExpectSound(database);
     Model model = ReadModel(Must(database.BeginRead()));
@@ -47,7 +47,7 @@ class SalvageTest : public ImageTest {
       if (key == "third") Must(txn.OpenIndex("ids")->Erase("dense"));
       Must(txn.Commit());
     }
-    image_.bytes() = ReadFile(sound_);
+    image_.bytes() = FileContent(sound_);
     return ReadModel(Must(database.BeginRead()));
   }
 
@@ -185,6 +185,17 @@ TEST_F(SalvageTest, ReadsTheLogOfAFileThatWasNotClosed) {
   EXPECT_TRUE(report_.losses.empty());
 }
 
+TEST_F(SalvageTest, NoRowIsCertainIfTheFileEndsInsideALogRecord) {
+  Crash();
+  // A record has the key and then the value, with its size between them.
+  const size_t record = image_.bytes().find("second\x0dlogged second");
+  ASSERT_NE(record, std::string::npos);
+  image_.bytes().resize(record);
+  Rescue();
+  ASSERT_FALSE(report_.objects.empty());
+  for (const SalvagedObject& object : report_.objects) EXPECT_FALSE(object.certain);
+}
+
 TEST_F(SalvageTest, AppliesALogThatTheDamagedFileCannotReplay) {
   const uint32_t leaf = Nodes("ids", 0).at(0);
   const Model model = Crash();
@@ -224,7 +235,7 @@ TEST_F(SalvageTest, UncertainNamesFitAndCollideWithNothing) {
 
 TEST_F(SalvageTest, NeverReplacesAFileAndLeavesNoneAfterFailing) {
   EXPECT_TRUE(absl::IsAlreadyExists(Salvage(sound_, sound_).status()));
-  EXPECT_TRUE(ReadFile(sound_) == image_.bytes());
+  EXPECT_TRUE(FileContent(sound_) == image_.bytes());
   EXPECT_TRUE(absl::IsNotFound(Salvage(directory_ / "absent", target_).status()));
   for (const size_t size : {0, 100, 50'000}) {
     image_.bytes().assign(size, 'x');

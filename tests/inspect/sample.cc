@@ -64,7 +64,7 @@ Sample MakeSample(const std::filesystem::path& path, uint64_t seed) {
   Model model;
   std::vector<std::string> earlier;
   for (int round = 0; round < 3; ++round) {
-    if (round > 0) earlier.push_back(ReadFile(path));
+    if (round > 0) earlier.push_back(FileContent(path));
     Database database = Must(Database::Open(path));
     WriteTxn txn = Must(database.BeginWrite());
     WriteTables(txn, random, round);

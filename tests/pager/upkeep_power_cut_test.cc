@@ -16,7 +16,7 @@ Model MakeUntidy(Database& database, uint64_t seed) {
     WriteTxn txn = Must(database.BeginWrite());
     WriteAtRandom(data, txn, model, 60);
     WriteTable values = Must(txn.OpenTable("values"));
-    for (uint64_t i = 0; i < 32; ++i) {
+    for (uint64_t i = 0; i < 48; ++i) {
       if (first) Must(values.Put(BigEndian(i), std::string(i % 2 == 0 ? 20'000 : 16'000, 'v')));
       if (!first && i % 2 != 0) Must(values.Erase(BigEndian(i)));
     }

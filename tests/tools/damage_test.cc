@@ -131,7 +131,7 @@ TEST_F(CommandDamageTest, EveryCommandGivesTheRightOutputOrExitsAsDamaged) {
       [&](const test::Sample&, const test::DamagedCopy& copy) {
         SCOPED_TRACE(copy.description);
         for (size_t i = 0; i < kFirstWrite; ++i) Compare(kTrials[i], sound[i]);
-        EXPECT_TRUE(test::ReadFile(words_["DB"]) == copy.bytes);
+        EXPECT_TRUE(test::FileContent(words_["DB"]) == copy.bytes);
         const size_t write = kFirstWrite + copy.seed % (kTrials.size() - kFirstWrite);
         Compare(kTrials[write], sound[write]);
         return !HasFailure();

@@ -99,7 +99,6 @@ class Load final : public DatabaseCommand {
     } catch (const Failure& failure) {
       throw failure.At("after line " + std::to_string(lines.line_number()));
     }
-    loader.Flush();
   }
 
   std::optional<std::string> input_;

@@ -1,10 +1,8 @@
-// Takes the rows of either load format into a transaction. Rows in order are appended, which leaves
-// pages full; the others are gathered and applied in sorted batches.
+// Takes the rows of either load format into a transaction.
 #pragma once
 
 #include <cstdint>
 #include <map>
-#include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,15 +25,6 @@ class Loader {
     ObjectInfo info_;
     std::optional<WriteTable> table_;
     std::optional<WriteIndex> index_;
-
-    // The highest row so far, stored or gathered; of the ids, the one that the index has.
-    std::optional<std::string> top_key_;
-    uint64_t top_id_ = 0;
-    std::string top_id_bytes_;
-
-    std::vector<Row> rows_;
-    std::vector<Pair> pairs_;
-    std::vector<BytesPair> bytes_pairs_;
   };
 
   explicit Loader(WriteTxn& txn) : txn_(txn) {}
@@ -54,9 +43,6 @@ class Loader {
   // A sequence never goes back, or it would give out numbers twice.
   void AdvanceSequence(std::string_view name, uint64_t next);
 
-  // Applies the gathered rows. Call it before committing.
-  void Flush();
-
   // Says what the input left to be guessed, or what was not taken as given.
   void Remark(std::string remark) { remarks_.push_back(std::move(remark)); }
 
@@ -64,17 +50,8 @@ class Loader {
   uint64_t rows() const { return rows_; }
 
  private:
-  static void FindTop(Target& target);
-  static void Apply(Target& target);
-
-  // Whether the row is to be gathered. If not, nothing gathered earlier is left to overwrite it.
-  bool Gathers(Target& target, std::string_view key, std::string_view rest);
-  std::string_view Keep(std::string_view bytes);
-
   WriteTxn& txn_;
   std::map<std::string, Target, std::less<>> targets_;
-  std::pmr::monotonic_buffer_resource gathered_;
-  size_t gathered_bytes_ = 0;
   std::vector<std::string> remarks_;
   uint64_t rows_ = 0;
 };

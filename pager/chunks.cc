@@ -1,4 +1,4 @@
-#include "pager/arena.h"
+#include "pager/chunks.h"
 
 #include <sys/mman.h>
 
@@ -12,7 +12,7 @@
 namespace ortet::pager {
 namespace {
 
-constexpr size_t kChunkBytes = Arena::kPagesPerChunk * kPageSize;
+constexpr size_t kChunkBytes = Chunks::kBytes;
 
 // Chunks that no transaction is using, under ProcessMutex.
 std::array<Page*, 8> idle_chunks;
@@ -45,14 +45,15 @@ Page* MapChunk() {
 
 }  // namespace
 
-Arena::~Arena() {
+void Chunks::Clear() {
   // The first chunk, which is the warmest, is given back last and so taken first.
   for (Page* chunk : std::views::reverse(chunks_)) {
     if (!KeepIdleChunk(chunk)) munmap(chunk, kChunkBytes);
   }
+  chunks_.clear();
 }
 
-void Arena::AddChunk() {
+void Chunks::Add() {
   Page* const idle = TakeIdleChunk();
   Page* const chunk = idle != nullptr ? idle : MapChunk();
   absl::Cleanup unmap = [&] { munmap(chunk, kChunkBytes); };
