@@ -42,13 +42,19 @@ class MutableNode : public Node {
   // False if there is no room, or if the node must choose its prefix afresh.
   bool TryInsert(int i, const Entry& entry) {
     const int slot_count = count();
-    const size_t prefix_size = prefix().size();
     const int first_keyed = is_leaf() ? 0 : 1;
     // Between two keys that share the prefix, a key shares it too.
     if (i == slot_count || i <= first_keyed) {
       if (slot_count <= first_keyed || !HasPrefixOf(entry.key)) return false;
     }
-    const std::string_view rest = entry.key.substr(prefix_size);
+    return TryAdd(i, entry);
+  }
+
+  // The same for a key that is known to have the prefix.
+  [[gnu::always_inline]] bool TryAdd(int i, const Entry& entry) {
+    const int slot_count = count();
+    std::string_view rest = entry.key;
+    rest.remove_prefix(prefix().size());
     const Slot slot(Slot::HeadOf(rest), rest.size(), entry.value_code(), 0);
     if (slots_end() + sizeof(Slot) + slot.cell_size() > heap_start()) return false;
 

@@ -6,7 +6,7 @@ namespace ortet::btree {
 
 bool Writer::Search(std::string_view key) {
   const Page* const previous = std::exchange(positioned_, false) ? &leaf().page() : nullptr;
-  last_leaf_ = nullptr;
+  last_leaf_ = appends_.leaf = nullptr;
   const bool found = previous != nullptr && clustered_ ? SeekNearby(key) : Cursor::Seek(key);
   positioned_ = true;
   if (path_.height != 0 && AtEnd()) last_leaf_ = &leaf().page();
@@ -20,6 +20,15 @@ void Writer::SeekLast() {
   set_index(index() - 1);
   positioned_ = true;
   last_leaf_ = &leaf().page();
+}
+
+void Writer::ExpectAppends() {
+  if (!positioned_) return;
+  appends_.leaf = const_cast<Page*>(writable_leaf_);
+  for (int level = 1; level < path_.height; ++level) {
+    appends_.counts[level - 1] =
+        WritableAt(level).ValueAddress(path_.steps[level].index) + offsetof(Subtree, count);
+  }
 }
 
 std::optional<std::string_view> Writer::StoredKeyAfter(int level, KeyBuffer& buffer) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -47,6 +48,23 @@ class Writer : private Cursor {
     Seek(key) ? Replace(value) : Insert(key, value);
   }
   bool Erase(std::string_view key) { return Seek(key) && (EraseCurrent(), true); }
+
+  // The quick way to add a table's new last row, straight after the one before. If it returns
+  // false, nothing has changed and the row takes the usual way.
+  [[gnu::always_inline]] bool TryAppend(std::string_view key, std::string_view value) {
+    if (appends_.leaf == nullptr || value.size() > kMaxInlineValue) return false;
+    MutableNode node(*appends_.leaf);
+    const int end = node.count();
+    if (!node.EndsBelow(key) || !node.TryAdd(end, {key, value})) return false;
+    for (char* const count : std::span(appends_.counts).first(path_.height - 1)) {
+      Store(count, Load<uint64_t>(count) + 1);
+    }
+    tree_.root.weight = ++tree_.root.count;
+    return true;
+  }
+
+  // Call after inserting a table's last row, to make that way ready.
+  void ExpectAppends();
 
   // Puts the first few of these rows in a table, at least one, and returns how many. Their keys
   // ascend, and they lie outside the tree's pages.
@@ -129,7 +147,7 @@ class Writer : private Cursor {
 
   void Unposition() {
     positioned_ = false;
-    writable_leaf_ = last_leaf_ = nullptr;
+    writable_leaf_ = last_leaf_ = appends_.leaf = nullptr;
   }
   bool InLastLeaf() const { return &leaf().page() == last_leaf_ || OnRightEdge(0); }
 
@@ -184,6 +202,12 @@ class Writer : private Cursor {
   bool left_unfilled_ = false;  // PutSome left room in the leaf before that of its next row.
   const Page* writable_leaf_ = nullptr;  // Null unless positioned_: one known to be writable.
   const Page* last_leaf_ = nullptr;      // Likewise: one known to be the tree's last.
+
+  // Likewise: the last leaf, writable, and where each node above it counts its rows.
+  struct {
+    Page* leaf = nullptr;
+    std::array<char*, kMaxHeight> counts;
+  } appends_;
 };
 
 }  // namespace ortet::btree

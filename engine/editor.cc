@@ -91,6 +91,28 @@ void Editor::SetSequence(Object& sequence, uint64_t next) {
   sequence.changed = true;
 }
 
+void Editor::PutAnywhere(Object& table, std::string_view key, std::string_view value) {
+  btree::Writer& writer = *table.writer;
+  const bool found = writer.Seek(key);
+  if (!found && writer.AtEnd()) return InsertLast(table, key, value);
+  if (!writer.clustered()) {
+    ++table.scattered_writes;
+  } else if (table.scattered_writes != 0) {
+    --table.scattered_writes;
+  }
+  found ? writer.Replace(value) : writer.Insert(key, value);
+  NoteChanged(table);
+}
+
+void Editor::InsertLast(Object& table, std::string_view key, std::string_view value) {
+  btree::Writer& writer = *table.writer;
+  writer.Insert(key, value);
+  writer.ExpectAppends();
+  table.entry.tree.ref = writer.root().ref;
+  table.changed = true;
+  NoteAppended(table, key, value);
+}
+
 uint64_t Editor::EraseRange(Object& object, const KeyRange& range) {
   uint64_t erased = 0;
   const bool changed = Edit(object, [&](btree::Writer& writer) {

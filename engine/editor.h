@@ -41,25 +41,18 @@ class Editor {
   void Put(Object& table, std::string_view key, std::string_view value) {
     Log(table, Change::kPut, key, value);
     if (Defer(table, key, value)) return;
-    btree::Writer& writer = WriterOf(table);
-    const bool found = writer.Seek(key);
-    if (!found && writer.AtEnd()) return InsertLast(table, key, value);
-    if (!writer.clustered()) {
-      ++table.scattered_writes;
-    } else if (table.scattered_writes != 0) {
-      --table.scattered_writes;
-    }
-    found ? writer.Replace(value) : writer.Insert(key, value);
-    NoteChanged(table);
+    WriterOf(table).TryAppend(key, value) ? NoteAppended(table, key, value)
+                                          : PutAnywhere(table, key, value);
   }
 
   // False, with nothing changed, unless the key is above all others.
   bool Append(Object& table, std::string_view key, std::string_view value) {
     CatchUp(table);
     btree::Writer& writer = WriterOf(table);
-    if (writer.Seek(key) || !writer.AtEnd()) return false;
+    const bool added = writer.TryAppend(key, value);
+    if (!added && (writer.Seek(key) || !writer.AtEnd())) return false;
     Log(table, Change::kPut, key, value);
-    InsertLast(table, key, value);
+    added ? NoteAppended(table, key, value) : InsertLast(table, key, value);
     return true;
   }
 
@@ -175,9 +168,10 @@ class Editor {
     return true;
   }
 
-  void InsertLast(Object& table, std::string_view key, std::string_view value) {
-    table.writer->Insert(key, value);
-    NoteChanged(table);
+  void PutAnywhere(Object& table, std::string_view key, std::string_view value);
+  void InsertLast(Object& table, std::string_view key, std::string_view value);
+  void NoteAppended(Object& table, std::string_view key, std::string_view value) {
+    table.entry.tree.weight = ++table.entry.tree.count;
     table.appended_bytes += key.size() + std::min(value.size(), btree::kMaxInlineValue);
     if (table.appended_bytes > kStreamedBytes) [[unlikely]] {
       WritePages(table);
