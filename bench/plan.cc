@@ -30,7 +30,7 @@ const Group kQuickPlan[] = {
      "insert append get scan add_ids+1 add_ids_random read_ids+1 read_id_batches intersect_dense+1 "
      "intersect_skewed+1 unite_dense"},
     {{kSparse, 8, 100'000},
-     "insert+ append+ get+1 get/z get_absent+1 get_many+1 begin_get+1 seek+1 scan+1 "
+     "insert+ get_and_insert append+ get+1 get/z get_absent+1 get_many+1 begin_get+1 seek+1 scan+1 "
      "scan_backward+1 c_get/9 typed_get/9 two_readers+1 open+1 first_gets+1 first_gets_cold+ "
      "overwrite+1 erase+1 commit_1+ commit_100+ commit_threads+ commit_deferred+ "
      "reader_beside_writer+1 open_after_crash+1 add_ids_random read_ids insert_duplicates"},
@@ -53,7 +53,8 @@ const Group kQuickPlan[] = {
 
 const Group kFullPlan[] = {
     {{kSparse, 8, 5 * kMillion},
-     "insert/1 append get get/z get_absent get_many begin_get seek scan scan_backward two_readers "
+     "insert/1 get_and_insert/1 append get get/z get_absent get_many begin_get seek scan "
+     "scan_backward two_readers "
      "open first_gets first_gets_cold overwrite erase open_after_crash"},
     {{kDense, 8, 5 * kMillion}, "insert/1 get scan"},
     {{kRandom, 150, 5 * kMillion}, "insert/1 get get_many scan"},
@@ -61,7 +62,8 @@ const Group kFullPlan[] = {
     {{kWords, 8, 5 * kMillion}, "insert/1 get"},
     {{kTuple, 8, 5 * kMillion}, "insert/1 get seek"},
     {{kSparse, 8, 2 * kMillion},
-     "insert+1 get+1 get_absent+1 seek+1 scan+1 count_range+1 first_gets_cold+1 backup+1"},
+     "insert+1 get+1 get_absent+1 seek+1 scan+1 count_range+1 first_gets_cold+1 backup+1 dump "
+     "load/1 dump_lmdb check"},
     {{kRandom, 8, 2 * kMillion}, "insert get"},
     {{kUrl, 8, 2 * kMillion},
      "insert append get query_page query_offset query_like query_ilike dump load/1 dump_lmdb/1 "
@@ -70,7 +72,7 @@ const Group kFullPlan[] = {
      "c_get/9 typed_get/9 typed_scan typed_insert commit_1+ commit_100+ commit_threads+ "
      "commit_deferred+1 reader_beside_writer open_after_crash+1 overwrite+1 erase+1 erase_range+1 "
      "compact+1 add_ids_random read_ids insert_duplicates"},
-    {{kRandom, 150, kMillion}, "insert+1 append+1 ycsb_a/z+ ycsb_b/z+ ycsb_e/z+"},
+    {{kRandom, 150, kMillion}, "insert+1 get_and_insert/1 append+1 ycsb_a/z+ ycsb_b/z+ ycsb_e/z+"},
     {{kDense, 8, 4 * kMillion}, "add_ids add_ids_random read_ids read_id_batches"},
     {{kDense, 8, 2 * kMillion}, "intersect_dense+1 intersect_skewed+1 unite_dense+1"},
     {{kSparse, 4096, 50'000}, "insert+1 get scan commit_large"},

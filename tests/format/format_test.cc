@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <set>
@@ -93,6 +94,31 @@ TEST_P(FormatTest, TheClosedSampleUsesEveryKindOfPage) {
   for (const PageUse use : {PageUse::kFree, PageUse::kOverflow}) {
     EXPECT_NE(std::ranges::find(uses, use), uses.end()) << ToString(use);
   }
+}
+
+TEST_P(FormatTest, TheLargeSampleOpensWholeAndItsHoleIsUsedAgain) {
+  const fs::path path = directory_ / kLargeSample;
+  if (GetParam() == 0) {
+    WriteLargeSample(directory_.path());
+  } else {
+    ASSERT_EQ(std::system(absl::StrCat("gzip -d '", path.string(), ".gz'").c_str()), 0);
+  }
+  Database database = Must(Database::Open(path));
+  ExpectWhole(database, LargeContent());
+  const std::vector<PageUse> uses = Must(Summarize(database, Detail::kMap)).uses;
+  int highest_level = 0;
+  for (size_t number = 0; number < uses.size(); ++number) {
+    if (uses[number] != PageUse::kFreeList) continue;
+    const std::string bytes = Must(InspectPage(path, number)).bytes;
+    highest_level = std::max<int>(highest_level, bytes[offsetof(pager::Page, level)]);
+  }
+  EXPECT_EQ(highest_level, 1) << "the map of free pages has no inner node";
+
+  const uint64_t size = fs::file_size(path);
+  const std::string value(1 << 20, 'n');
+  Must(database.Write([&](WriteTxn& txn) { return Must(txn.OpenTable("rows")).Put("z", value); }));
+  EXPECT_LE(fs::file_size(path), size);
+  ExpectSound(database);
 }
 
 TEST_P(FormatTest, TheUnreplayedSampleHasRecordsAfterItsCheckpoint) {

@@ -172,6 +172,21 @@ Model UnreplayedContent() {
   return model;
 }
 
+Model LargeContent() {
+  Model model = SmallContent();
+  model["rows"].entries.emplace("past the hole", Filled(20 * 4096, 'p'));
+  return model;
+}
+
+void WriteLargeSample(const fs::path& directory) {
+  Database database = Must(Database::Open(directory / kLargeSample));
+  Commit(database, [](WriteTxn& txn) {
+    Must(Must(txn.OpenTable("scratch")).Put("hole", Filled(130 << 20, 0)));
+    Store(txn, LargeContent());
+  });
+  Commit(database, [](WriteTxn& txn) { Must(txn.Drop("scratch")); });
+}
+
 void WriteSamples(const fs::path& directory) {
   fs::create_directories(directory);
   if (fs::exists(directory / kClosedSample) || fs::exists(directory / kUnreplayedSample)) {

@@ -17,10 +17,16 @@ Model ClosedContent();
 inline constexpr std::string_view kUnreplayedSample = "unreplayed.ortet";
 Model UnreplayedContent();
 
-// That of the table "typed" in both.
+// Mostly one hole of zeros, so long that the map of free pages has an inner node. It is kept
+// packed.
+inline constexpr std::string_view kLargeSample = "large.ortet";
+Model LargeContent();
+
+// That of the table "typed" in all.
 TableSchema TypedSchema();
 
-// Throws if either file exists.
+// The first writes the two small files, and throws if either exists.
 void WriteSamples(const std::filesystem::path& directory);
+void WriteLargeSample(const std::filesystem::path& directory);
 
 }  // namespace ortet::test

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   }
   try {
     ortet::test::WriteSamples(argv[1]);
+    ortet::test::WriteLargeSample(argv[1]);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

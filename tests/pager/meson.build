@@ -16,6 +16,7 @@ test(
   'crash',
   executable(
     'crash_test',
+    'bad_sector_test.cc',
     'power_cut_test.cc',
     'protocol_test.cc',
     'simulated_disk.cc',

@@ -45,7 +45,8 @@ class ReadTable {
 };
 
 // InvalidArgument changes nothing. After any other error the transaction cannot commit, unless it
-// is rolled back to an earlier savepoint.
+// is rolled back to an earlier savepoint. A long run of puts is gathered and applied in key order,
+// so damage or a full disk may instead fail a later call, even a read.
 class WriteTable : public ReadTable {
  public:
   // Inserts or overwrites. In a table with declared columns, the bytes must fit them.
@@ -57,7 +58,7 @@ class WriteTable : public ReadTable {
   // Bulk load: a Put whose key must be above every key in the table. Leaves pages full.
   absl::Status Append(std::string_view key, std::string_view value);
 
-  // Batches in any order, applied in key order. The last row for a key wins.
+  // Checks all the rows, and then puts each. The last row for a key wins.
   absl::Status PutMany(std::span<const Row> rows);
 
   // Both return how many rows they erased. EraseRange releases whole subtrees.
