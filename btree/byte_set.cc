@@ -3,18 +3,13 @@
 #include <algorithm>
 #include <string>
 
+#include "btree/inline_ids.h"
 #include "btree/nested_writer.h"
 
 namespace ortet::btree {
 namespace {
 
 constexpr size_t kInlineLimit = ByteSet::kInlineLimit;
-
-void ParseInline(std::string_view value, std::vector<std::string_view>& ids) {
-  ids.clear();
-  if (value.empty()) return;
-  for (uint64_t left = TakeVarint(value); left > 0; --left) ids.push_back(TakeSized(value));
-}
 
 void StoreInlineOrSpill(Writer& index, std::string_view key, bool found,
                         const std::vector<std::string_view>& ids) {
@@ -49,7 +44,7 @@ std::optional<std::string> ByteSet::InlineValue(const Tree& tree, size_t limit) 
 void ByteSet::Open(const PageSource& pages, std::string_view value) {
   nested_ = !value.empty() && NestedTree::Is(value);
   if (nested_) return tree_.Reset({&pages, PageKind::kByteIds, NestedTree::Root(value)});
-  ParseInline(value, inline_ids_);
+  ParseInlineByteIds(value, inline_ids_);
 }
 
 uint64_t ByteSet::CountBelow(std::string_view id) {
@@ -105,7 +100,7 @@ bool ByteSet::Add(Writer& index, std::string_view key, std::string_view id) {
     return true;
   }
   std::vector<std::string_view> ids;
-  ParseInline(value, ids);
+  ParseInlineByteIds(value, ids);
   const auto at = std::ranges::lower_bound(ids, id);
   if (at != ids.end() && *at == id) return false;
   ids.insert(at, id);
@@ -124,7 +119,7 @@ bool ByteSet::Remove(Writer& index, std::string_view key, std::string_view id) {
     return true;
   }
   std::vector<std::string_view> ids;
-  ParseInline(value, ids);
+  ParseInlineByteIds(value, ids);
   if (std::erase(ids, id) == 0) return false;
   ids.empty() ? index.EraseCurrent() : StoreInlineOrSpill(index, key, true, ids);
   return true;

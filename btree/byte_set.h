@@ -17,8 +17,6 @@ namespace ortet::btree {
 // Also a cursor in a gap between the ids. An id that it returns is valid until the next call.
 class ByteSet {
  public:
-  using Id = std::string_view;
-
   static constexpr size_t kInlineLimit = 1000;
 
   ByteSet() = default;

@@ -20,7 +20,7 @@ void ReadExtentsAhead(const PageSource& pages, std::span<const ExtentRef> extent
   for (const ExtentRef& extent : extents) {
     if (pages.IsVerified(extent) && !evicted) continue;
     for (uint32_t i = 0; i < std::min(extent.pages(), kMaxPagesOfOneExtent); ++i) {
-      cold.push_back(pager::PageNumber{static_cast<uint32_t>(extent.first) + i});
+      cold.push_back(pager::PageNumber{Number(extent.first) + i});
     }
   }
   std::ranges::sort(cold);

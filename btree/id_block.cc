@@ -110,7 +110,7 @@ size_t IdBlock::Decode(Position& position, std::span<uint64_t> ids) const {
   }
   size = std::min<size_t>(ids.size(), count_ - position.index);
   const size_t width = width_;
-  const uint64_t mask = ~uint64_t{0} >> (64 - 8 * width);
+  const uint64_t mask = SizeMask(width);
   const char* delta = payload_.data() + position.index * width;
   uint64_t id = position.id;
 #pragma GCC unroll 4

@@ -167,19 +167,27 @@ std::string_view IdBlockBuilder::With(const IdBlock& block, IdBlock::Position at
   if (const size_t used = EditCopy(block).Add(at, id)) return Padded(used, block.width());
   if (block.count() == 1)
     return Encode(std::array{std::min(block.first(), id), std::max(block.first(), id)});
-  std::vector<uint64_t> ids;
-  ids.reserve(block.count() + 1);
-  block.AppendTo(ids);
-  ids.insert(std::ranges::lower_bound(ids, id), id);
-  return Encode(ids);
+  return Encode(IdsWith(block, id));
 }
 
 std::string_view IdBlockBuilder::Without(const IdBlock& block, IdBlock::Position at) {
   if (const size_t used = EditCopy(block).Remove(at)) return Padded(used, block.width());
+  return Encode(IdsWithout(block, at.id));
+}
+
+std::vector<uint64_t> IdsWith(const IdBlock& block, uint64_t id) {
+  std::vector<uint64_t> ids;
+  ids.reserve(block.count() + 1);
+  block.AppendTo(ids);
+  ids.insert(std::ranges::lower_bound(ids, id), id);
+  return ids;
+}
+
+std::vector<uint64_t> IdsWithout(const IdBlock& block, uint64_t id) {
   std::vector<uint64_t> ids;
   block.AppendTo(ids);
-  std::erase(ids, at.id);
-  return Encode(ids);
+  std::erase(ids, id);
+  return ids;
 }
 
 }  // namespace ortet::btree

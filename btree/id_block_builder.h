@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "btree/id_block.h"
 
@@ -58,5 +59,9 @@ class IdBlockBuilder {
   size_t limit_;
   std::array<char, kMaxLimit + 32> bytes_;
 };
+
+// A block's ids, with one that it lacks or without one that it has.
+std::vector<uint64_t> IdsWith(const IdBlock& block, uint64_t id);
+std::vector<uint64_t> IdsWithout(const IdBlock& block, uint64_t id);
 
 }  // namespace ortet::btree

@@ -2,10 +2,15 @@
 
 namespace ortet::btree {
 
-void ReadInlineByteIds(std::string_view value, std::vector<std::string_view>& ids) {
+size_t ParseInlineByteIds(std::string_view value, std::vector<std::string_view>& ids) {
   ids.clear();
+  if (value.empty()) return 0;
   for (uint64_t left = TakeVarint(value); left > 0; --left) ids.push_back(TakeSized(value));
-  if (ids.empty() || !value.empty() ||
+  return value.size();
+}
+
+void ReadInlineByteIds(std::string_view value, std::vector<std::string_view>& ids) {
+  if (ParseInlineByteIds(value, ids) != 0 || ids.empty() ||
       std::ranges::adjacent_find(ids, std::greater_equal()) != ids.end()) {
     ThrowMalformed("a set of ids is malformed");
   }

@@ -18,8 +18,6 @@ namespace ortet::btree {
 
 class IntegerSet {
  public:
-  using Id = uint64_t;
-
   // A block in a nested tree is short enough to search and rewrite in a few cache lines.
   static constexpr size_t kNestedLimit = 256;
 

@@ -1,5 +1,6 @@
 // The half of IntegerSet that changes a set.
 #include <algorithm>
+#include <functional>
 
 #include "btree/id_block_builder.h"
 #include "btree/integer_set.h"
@@ -91,11 +92,7 @@ bool AddToBlock(Writer& writer, const IdBlock& block, std::string_view key, uint
     AppendBlocks(writer, {&id, 1});
     return true;
   }
-  ReplaceBlock(writer, key, encoded, [&] {
-    std::vector<uint64_t> ids = IdsOf(block);
-    ids.insert(std::ranges::lower_bound(ids, id), id);
-    return ids;
-  });
+  ReplaceBlock(writer, key, encoded, [&] { return IdsWith(block, id); });
   return true;
 }
 
@@ -139,9 +136,10 @@ size_t AddToOneBlock(Writer& blocks, std::span<const uint64_t> ids) {
     AddToBlock(blocks, block, {}, ids.front(), kNestedLimit);
     return 1;
   }
+  const std::vector<uint64_t> merged = Merged(block, ids.first(count));
+  if (merged.size() == block.count()) return count;
   KeyBuffer buffer;
-  (blocks.AtLast() ? PutLastBlocks : PutBlocks)(blocks, blocks.Key(buffer),
-                                                Merged(block, ids.first(count)));
+  (blocks.AtLast() ? PutLastBlocks : PutBlocks)(blocks, blocks.Key(buffer), merged);
   return count;
 }
 
@@ -156,11 +154,7 @@ std::optional<uint64_t> RemoveFromBlock(Writer& writer, std::string_view key, ui
     return 0;
   }
   IdBlockBuilder builder(limit);
-  ReplaceBlock(writer, key, builder.Without(block, at), [&] {
-    std::vector<uint64_t> ids = IdsOf(block);
-    std::erase(ids, id);
-    return ids;
-  });
+  ReplaceBlock(writer, key, builder.Without(block, at), [&] { return IdsWithout(block, id); });
   return block.count() - 1;
 }
 
@@ -194,7 +188,9 @@ std::optional<std::string> IntegerSet::InlineValue(const Tree& blocks) {
     IdBlock(cursor.Value()).AppendTo(ids);
     if (ids.size() > blocks.root.weight) ThrowMalformed("a set holds more ids than it counts");
   }
-  if (!std::ranges::is_sorted(ids)) ThrowMalformed("blocks of ids are out of order");
+  if (std::ranges::adjacent_find(ids, std::greater_equal()) != ids.end()) {
+    ThrowMalformed("blocks of ids are out of order");
+  }
   if (ids.empty()) return std::string();
   IdBlockBuilder builder(kInlineBlockLimit);
   const std::string_view value = builder.Encode(ids);
@@ -222,16 +218,18 @@ size_t IntegerSet::AddSome(Writer& index, std::string_view key, std::span<const 
   if (found && NestedTree::Is(index.Value())) {
     constexpr int kMostBlocks = 16;
     NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(index.Value()));
+    const uint64_t weight = blocks.root().weight;
     size_t done = 0;
     for (int i = 0; i < kMostBlocks && done < ids.size(); ++i) {
       done += AddToOneBlock(blocks, ids.subspan(done));
     }
-    blocks.Attach(key, true);
+    if (blocks.root().weight != weight) blocks.Attach(key, true);
     return done;
   }
 
   const std::vector<uint64_t> merged =
       found ? Merged(IdBlock(index.Value()), ids) : std::vector<uint64_t>();
+  if (found && merged.size() == IdBlock(index.Value()).count()) return ids.size();
   const std::span<const uint64_t> all = found ? merged : ids;
   IdBlockBuilder builder(kInlineBlockLimit);
   if (const std::string_view value = builder.Encode(all); !value.empty()) {

@@ -7,8 +7,9 @@
 namespace ortet::btree {
 namespace {
 
-// A leaf is laid out afresh for this many rows, or if it has room an eighth of its own more.
-constexpr size_t kWorthMerging = 3;
+// A leaf is laid out afresh for this many rows if they overflow it, and otherwise for this many
+// plus an eighth of its entries.
+constexpr size_t kRowsWorthMerging = 3;
 
 // Bounds the number of leaves that one step adds to their parent.
 constexpr size_t kMostMergedBytes = 16 * pager::kPageSize;
@@ -25,10 +26,10 @@ size_t Writer::PutSome(std::span<const Entry> rows) {
   const bool found = Seek(first.key);
   if ((!found || fills_left) && path_.height != 0 && IsInline(first)) {
     const size_t count = CountForLeaf(rows);
-    const bool many = count >= kWorthMerging + leaf().count() / 8;
+    const bool many = count >= kRowsWorthMerging + leaf().count() / 8;
     const size_t bytes = count * (sizeof(Slot) + first.key.size() + first.value.size());
     // Where rows are far apart, shifting to a sibling as Insert does fills leaves better.
-    const bool overflows = count >= kWorthMerging && leaf().used_bytes() + bytes > kHeapEnd;
+    const bool overflows = count >= kRowsWorthMerging && leaf().used_bytes() + bytes > kHeapEnd;
     if (fills_left || many || overflows) return MergeIntoLeaf(rows, count, fills_left);
   }
   found ? Replace(first.value) : Insert(first.key, first.value);
@@ -61,7 +62,7 @@ bool Writer::IsForNextLeaf(const Entry& row) const {
 // full would shed a nearly empty one in every run.
 size_t Writer::MergeIntoLeaf(std::span<const Entry> rows, size_t in_leaf, bool fills_left) {
   const Node node = leaf();
-  const int own = IsRoot(0) ? 0 : path_.steps[1].index;
+  const int own = IndexInParent(0);
   const int first = fills_left && own > 0 ? own - 1 : own;
   Packer packer(tree_.kind, 0, tree_id_);
   if (first != own) {

@@ -47,7 +47,7 @@ class MutableNode : public Node {
     if (i == slot_count || i <= first_keyed) {
       if (slot_count <= first_keyed || !HasPrefixOf(entry.key)) return false;
     }
-    return TryAdd(i, entry);
+    return entry.key.size() >= prefix().size() && TryAdd(i, entry);  // Unless the page is forged.
   }
 
   // The same for a key that is known to have the prefix.

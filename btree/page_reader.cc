@@ -4,6 +4,7 @@
 
 #include "pager/checksum.h"
 #include "pager/format.h"
+#include "pager/page_files.h"
 
 namespace ortet::btree {
 
@@ -18,15 +19,7 @@ Node VerifyAlone(PageNumber position, const Page& page) {
 }
 
 void PageReader::CheckBounds(PageNumber first, uint64_t count) const {
-  const uint64_t number = pager::Number(first);
-  if (number < pager::kFirstDataPage || number >= page_count() || count > page_count() - number) {
-    pager::ThrowDamage(first, "something refers to it, but it lies outside the file's data");
-  }
-}
-
-void PageReader::CheckBounds(const ExtentRef& extent) const {
-  // Unlike pages(), this cannot wrap round, and makes a size of 0 a huge one.
-  CheckBounds(extent.first, (extent.size - 1) / pager::kPageSize + 1);
+  pager::CheckDataPages(first, count, page_count());
 }
 
 Node PageReader::Verify(PageRef ref, const Page& page) const {

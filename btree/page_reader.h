@@ -48,7 +48,7 @@ class PageReader {
   void ReadExtent(const ExtentRef& extent, std::string* bytes) const;
 
   void CheckBounds(PageNumber first, uint64_t count) const;
-  void CheckBounds(const ExtentRef& extent) const;
+  void CheckBounds(const ExtentRef& extent) const { CheckBounds(extent.first, extent.pages()); }
 
  protected:
   ~PageReader() = default;

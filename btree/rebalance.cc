@@ -1,4 +1,4 @@
-// The half of Writer that splits, merges and shifts between nodes.
+// The part of Writer that splits, merges and shifts between nodes.
 #include <algorithm>
 
 #include "btree/writer.h"
@@ -108,7 +108,7 @@ void Writer::PackPair(Packer& packer, int level, int sibling, int index,
 
 Writer::Replacement Writer::Overflow(int level, int index, std::span<const Entry> entries) {
   const Node node = NodeAt(level);
-  const int own = IsRoot(level) ? 0 : path_.steps[level + 1].index;
+  const int own = IndexInParent(level);
   const bool appending = index == node.count() && OnRightEdge(level);
   if (appending && level == 0 && node.count() != 0) {
     const Entry& entry = entries.front();
@@ -150,8 +150,7 @@ Writer::Replacement Writer::StartLeaf(const Entry& entry) {
   Subtree kept = last.Total(0, last.count());
   kept.ref = RefAt(0);
   const Subtree started = BuildNode(packer, 1, 2);
-  return {
-      IsRoot(0) ? 0 : path_.steps[1].index, 1, {{{}, kept}, {Separator(packer, 0, 1), started}}};
+  return {IndexInParent(0), 1, {{{}, kept}, {Separator(packer, 0, 1), started}}};
 }
 
 Writer::Replacement Writer::Merge(int level) {

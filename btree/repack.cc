@@ -100,7 +100,7 @@ bool Writer::AppendLeaves(Cursor& source) {
     source.set_index(node.count());
   } while (++taken < kMaxBatch && source.Settle() && source.leaf().count() <= packer.room() &&
            OwnsNoPages(source.leaf()));
-  Install(0, Rebuild(0, IsRoot(0) ? 0 : path_.steps[1].index, 1, packer, packer.CutFull(guess)));
+  Install(0, Rebuild(0, IndexInParent(0), 1, packer, packer.CutFull(guess)));
   return true;
 }
 

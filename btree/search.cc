@@ -149,8 +149,7 @@ class Lookups {
     size_t count = 0;
     const bool evicted = level_ == 0 && pager::PagesAreBeingEvicted();
     for (size_t i = 0; i < size_; ++i) {
-      if (pages_.Peek(refs_[i]) == nullptr || (evicted && !refs_[i].dirty()))
-        cold[count++] = refs_[i].page;
+      if (pages_.IsCold(refs_[i], evicted)) cold[count++] = refs_[i].page;
     }
     if (count > 1) pages_.ReadAhead({cold.data(), count});
     for (size_t i = 0; i < size_; ++i)

@@ -37,7 +37,7 @@ void ReadChildrenAhead(const PageSource& pages, Node node, int begin) {
   const bool evicted = begin == 0 && pager::PagesAreBeingEvicted();
   for (int i = begin; i < node.count(); ++i) {
     const PageRef ref = node.Child(i).ref;
-    if (pages.Peek(ref) == nullptr || (evicted && !ref.dirty())) cold.push_back(ref.page);
+    if (pages.IsCold(ref, evicted)) cold.push_back(ref.page);
   }
   if (!cold.empty()) pages.ReadAhead(cold);
 }

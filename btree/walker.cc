@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "btree/id_block.h"
 #include "btree/inline_ids.h"
 #include "btree/integer_set.h"
@@ -14,9 +13,8 @@ namespace {
 
 // Names the page in a message from code that did not know it.
 Damage Blame(PageNumber page, const std::string& message) {
-  absl::string_view what = message;
-  if (!absl::ConsumePrefix(&what, "the file is damaged")) return {page, message};
-  return {page, absl::StrCat("page ", static_cast<uint32_t>(page), " is damaged", what)};
+  if (!message.starts_with(kMalformed)) return {page, message};
+  return {page, pager::DamageMessage(page, message.substr(kMalformed.size()))};
 }
 
 // Runs `step`. If it throws DataLoss, returns that as damage to `page`.
@@ -44,7 +42,7 @@ class Children {
  private:
   static constexpr int kBatch = 16;
 
-  uint64_t NumberOf(int i) const { return static_cast<uint32_t>(parent_.Child(i).ref.page); }
+  uint64_t NumberOf(int i) const { return Number(parent_.Child(i).ref.page); }
 
   void Load(int i) {
     begin_ = i;
@@ -127,7 +125,7 @@ void Walker::Visit(const Link& link, Node node) {
     return Report(*std::move(damage), link.place.low, link.place.high);
   }
   if (total.count != link.subtree.count || total.weight != link.subtree.weight) {
-    ReportReadable({number, absl::StrCat("page ", static_cast<uint32_t>(number),
+    ReportReadable({number, absl::StrCat("page ", Number(number),
                                          " does not hold as much as its parent counts")},
                    link.place);
   }

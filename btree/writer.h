@@ -9,10 +9,10 @@
 
 #include "absl/container/inlined_vector.h"
 #include "btree/cursor.h"
+#include "btree/effort.h"
 #include "btree/mutable_node.h"
 #include "btree/packer.h"
 #include "btree/subtree.h"
-#include "btree/sweep.h"
 
 namespace ortet::btree {
 
@@ -141,6 +141,7 @@ class Writer : private Cursor {
     return MutableNode(const_cast<Page&>(*path_.steps[level].page));
   }
   bool IsRoot(int level) const { return level + 1 == path_.height; }
+  int IndexInParent(int level) const { return IsRoot(level) ? 0 : path_.steps[level + 1].index; }
   PageRef RefAt(int level) const {
     return IsRoot(level) ? root().ref : NodeAt(level + 1).Child(path_.steps[level + 1].index).ref;
   }
@@ -198,7 +199,7 @@ class Writer : private Cursor {
   PageStore* store_ = nullptr;
   uint32_t tree_id_ = 0;
   bool positioned_ = false;     // The path is that of the tree as it is now.
-  bool clustered_ = false;      // The last two seeks ended in one leaf, or the last one at the end.
+  bool clustered_ = false;      // The last two seeks ended in one leaf.
   bool left_unfilled_ = false;  // PutSome left room in the leaf before that of its next row.
   const Page* writable_leaf_ = nullptr;  // Null unless positioned_: one known to be writable.
   const Page* last_leaf_ = nullptr;      // Likewise: one known to be the tree's last.

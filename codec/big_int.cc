@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <string>
 
+#include "codec/bad_text.h"
 #include "codec/decimal_digits.h"
 #include "codec/radix.h"
 #include "ortet/element.h"

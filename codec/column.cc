@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "codec/bad_text.h"
 #include "ortet/decoder.h"
 
 namespace ortet {
@@ -63,9 +63,10 @@ absl::StatusOr<Column> ParseColumn(std::string_view name) {
   if (found != kTypeNames.end()) {
     return Column{static_cast<ColumnType>(found - kTypeNames.begin() + 1), descending};
   }
-  return absl::InvalidArgumentError(absl::StrFormat(
-      R"("%s" is not a column type; use one of %s, optionally followed by " desc")",
-      absl::CHexEscape(std::string(name.substr(0, 60))), absl::StrJoin(kTypeNames, ", ")));
+  return internal::BadText(
+      name,
+      absl::StrFormat(R"(is not a column type; use one of %s, optionally followed by " desc")",
+                      absl::StrJoin(kTypeNames, ", ")));
 }
 
 absl::StatusOr<Columns> ParseColumnList(std::string_view list) {

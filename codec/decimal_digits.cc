@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "codec/bad_text.h"
 
 namespace ortet::internal {
 namespace {
@@ -67,13 +68,6 @@ std::string DecimalDigits::WholeDigits() const {
   std::string whole = digits;
   whole.resize(static_cast<size_t>(std::max<int64_t>(point, 0)), '0');
   return whole;
-}
-
-absl::Status BadText(std::string_view text, std::string_view what) {
-  constexpr size_t kShown = 60;
-  return absl::InvalidArgumentError(
-      absl::StrFormat(R"("%s%s" %s)", absl::CHexEscape(std::string(text.substr(0, kShown))),
-                      text.size() > kShown ? "..." : "", std::string(what)));
 }
 
 }  // namespace ortet::internal

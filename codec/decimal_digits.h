@@ -31,7 +31,4 @@ struct DecimalDigits {
   std::string WholeDigits() const;
 };
 
-// InvalidArgument: `text`, shortened and escaped, and then `what`.
-absl::Status BadText(std::string_view text, std::string_view what);
-
 }  // namespace ortet::internal

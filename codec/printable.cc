@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "codec/bad_text.h"
 #include "codec/decimal_digits.h"
 #include "codec/radix.h"
 

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cstdint>
 
-#include "codec/decimal_digits.h"
+#include "codec/bad_text.h"
 #include "codec/hex.h"
 #include "ortet/element.h"
 #include "ortet/utf8.h"

@@ -2,7 +2,7 @@
 #include <array>
 #include <string>
 
-#include "codec/decimal_digits.h"
+#include "codec/bad_text.h"
 #include "codec/hex.h"
 #include "ortet/scalars.h"
 

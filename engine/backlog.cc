@@ -1,21 +1,12 @@
 #include "engine/backlog.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "btree/packer.h"
+#include "engine/sort_numbers.h"
 
 namespace ortet::internal {
-
-void SortNumbers(std::span<uint64_t> numbers) {
-  constexpr size_t kWorthVectors = 12;
-  if (numbers.size() < kWorthVectors) return std::sort(numbers.begin(), numbers.end());
-  if (std::ranges::is_sorted(numbers)) return;
-  thread_local const hwy::Sorter kSorter;
-  kSorter(numbers.data(), numbers.size(), hwy::SortAscending());
-}
 
 void Backlog::StartChunk() {
   chunks_.Add();
@@ -47,13 +38,16 @@ void Backlog::Sort(std::span<Ticket> tickets, std::string_view Row::* field) {
   struct Group {
     std::span<Ticket> tickets;
     size_t shared;
+    int depth;
   };
   if (tickets.size() < 2) return;
+  constexpr int kMostRounds = 32;
   constexpr size_t kMostPrefetched = 4 * kCacheLine;
   prefetch_bytes_ = std::clamp(end_ / waiting_, kCacheLine, kMostPrefetched);
-  for (std::vector<Group> groups = {{tickets, 0}}; !groups.empty();) {
+  for (std::vector<Group> groups = {{tickets, 0, 0}}; !groups.empty();) {
     const std::span<Ticket> group = groups.back().tickets;
     const size_t shared = SharedPrefix(group, field, groups.back().shared);
+    const int depth = groups.back().depth;
     groups.pop_back();
     size_t longest = 0;
     for (size_t i = 0; i < group.size(); ++i) {
@@ -63,7 +57,8 @@ void Backlog::Sort(std::span<Ticket> tickets, std::string_view Row::* field) {
     }
     SortNumbers(group);
     if (longest == shared) continue;
-    if (Tie(group.front(), group.back())) {  // Zero bytes, which look like a key's end.
+    // Zero bytes look like a key's end; and keys that each begin the next would part very slowly.
+    if (Tie(group.front(), group.back()) || depth == kMostRounds) {
       std::ranges::sort(group, {},
                         [&](Ticket ticket) { return std::pair(At(ticket).*field, ticket); });
       continue;
@@ -71,7 +66,7 @@ void Backlog::Sort(std::span<Ticket> tickets, std::string_view Row::* field) {
     for (size_t end = group.size(), begin = end; end > 0; end = begin) {
       while (--begin > 0 && Tie(group[begin - 1], group[begin])) {
       }
-      if (end - begin > 1) groups.push_back({group.subspan(begin, end - begin), shared});
+      if (end - begin > 1) groups.push_back({group.subspan(begin, end - begin), shared, depth + 1});
     }
   }
 }

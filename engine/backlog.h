@@ -102,6 +102,4 @@ class Backlog {
   size_t prefetch_bytes_ = 0;
 };
 
-void SortNumbers(std::span<uint64_t> numbers);
-
 }  // namespace ortet::internal

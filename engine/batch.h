@@ -60,9 +60,9 @@ absl::StatusOr<uint64_t> WriteBatch(const ObjectHandle& handle, std::span<const 
   return Guard([&] {
     TxnState& state = TxnState::Of(handle);
     std::ranges::for_each(items, check);
-    Batch<Item> batch(state, items);
-    if constexpr (kErases) batch.Sort();
     return state.Write([&](Editor& editor) {
+      Batch<Item> batch(state, items);
+      if constexpr (kErases) batch.Sort();
       uint64_t erased = 0;
       for (const Item& item : batch) {
         if constexpr (kErases) {

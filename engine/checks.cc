@@ -24,8 +24,8 @@ std::string SchemaText(const CatalogEntry& entry) {
                       entry.id == IdType::kInteger ? "integer" : "byte-string", " ids");
 }
 
-void RefuseUnless(const absl::Status& fits, const Object& object) {
-  if (!fits.ok()) Refuse(absl::StrCat(Quote(object.name), ": ", fits.message()));
+void RefuseUnless(const absl::Status& fits, std::string_view name) {
+  if (!fits.ok()) Refuse(absl::StrCat(Quote(name), ": ", fits.message()));
 }
 
 }  // namespace
@@ -69,18 +69,21 @@ void RefuseSize(std::string_view what, uint64_t size, uint64_t limit) {
       absl::StrCat("a ", std::string(what), " of ", size, " bytes is over the limit of ", limit));
 }
 
-void RefuseIdType(const Object& index) {
-  Refuse(Quote(index.name) + (index.entry.id == IdType::kInteger
-                                  ? " has integer ids, not byte strings"
-                                  : " has byte-string ids, not integers"));
+void RefuseAbsent(std::string_view name) {
+  Refuse("nothing is named " + Quote(name), absl::StatusCode::kNotFound);
 }
 
-void CheckTypedKey(const Object& object, std::string_view key) {
-  RefuseUnless(CheckKey(key, object.entry.key), object);
+void RefuseIdType(std::string_view index, IdType stored) {
+  Refuse(Quote(index) + (stored == IdType::kInteger ? " has integer ids, not byte strings"
+                                                    : " has byte-string ids, not integers"));
+}
+
+void CheckTypedKey(std::string_view name, const Columns& columns, std::string_view key) {
+  RefuseUnless(CheckKey(key, columns), name);
 }
 
 void CheckTypedValue(const Object& table, std::string_view value) {
-  RefuseUnless(CheckValue(value, table.entry.value), table);
+  RefuseUnless(CheckValue(value, table.entry.value), table.name);
 }
 
 }  // namespace ortet::internal

@@ -132,17 +132,17 @@ void Editor::NoteErased(uint64_t rows) {
   if (rows_erased_in_ranges_ > kMaxLoggedRangeErase) CommitByCheckpoint();
 }
 
-size_t Editor::SetSavepoint() {
+void Editor::SetSavepoint() {
   CatchUpAll(Pages::kKept);
   // Pages dirty at a savepoint stay in memory until it ends, so they get only half the budget.
   if (txn_.over_half_budget()) Seal();
   savepoints_.push_back({{catalog_.root(), last_tree_id_}, record_.size(), saved_objects_.size()});
   ForgetPositions(catalog_.root());
-  return txn_.SetSavepoint();
+  txn_.SetSavepoint();
 }
 
 void Editor::RollBackTo(size_t savepoint) {
-  DropBacklogs();
+  if (backlog_.bytes() != 0) DropBacklogs();
   savepoints_.resize(savepoint + 1);
   const SavedState& saved = savepoints_.back();
   const std::span undone = std::span(saved_objects_).subspan(saved.saved_objects);
@@ -167,7 +167,7 @@ void Editor::Release(size_t savepoint) {
   txn_.Release(savepoint);
 }
 
-// The object has been changed since the latest savepoint. Its entry in the catalog can wait.
+// The object's writer has been used since the latest savepoint. Its entry in the catalog can wait.
 void Editor::WritePages(Object& object) {
   btree::SealTree(txn_, object.entry.tree);
   txn_.WriteSealed();

@@ -5,10 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "btree/byte_set.h"
-#include "btree/integer_set.h"
 #include "btree/writer.h"
 #include "engine/backlog.h"
+#include "engine/id_sets.h"
 #include "engine/objects.h"
 #include "engine/redo.h"
 #include "ortet/key_range.h"
@@ -16,14 +15,11 @@
 
 namespace ortet::internal {
 
-template <typename Id>
-using SetOf = std::conditional_t<std::is_same_v<Id, uint64_t>, btree::IntegerSet, btree::ByteSet>;
-
 // Applies one transaction's changes to the trees and the catalog, and records them for the log.
 // Arguments have been checked. After an exception, only RollBackTo makes it usable again.
 //
-// A long run of puts or adds that jump about in a tree, with no read of it between them, goes to
-// the backlog. editor_backlog.cc applies that.
+// A long run of adds, or of puts that jump about in a tree, with no read of it between them, goes
+// to the backlog. editor_backlog.cc applies that.
 class Editor {
  public:
   // Resets `objects` to the catalog under `root`.
@@ -118,7 +114,7 @@ class Editor {
   }
 
   // Savepoints are named by their depth, as the pager's are.
-  size_t SetSavepoint();
+  void SetSavepoint();
   void RollBackTo(size_t savepoint);
   void Release(size_t savepoint);
 

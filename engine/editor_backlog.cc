@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/editor.h"
+#include "engine/sort_numbers.h"
 
 namespace ortet::internal {
 
@@ -78,7 +79,7 @@ class Editor::Pass {
   }
 
   void EndStep() {
-    NoteChanged(object_);
+    if (object_.writer->root().ref.dirty()) NoteChanged(object_);
     pager::Transaction& txn = editor_.txn_;
     if (txn.dirty_bytes() > write_at_ && (pages_ == Pages::kWritten || editor_.over_budget())) {
       editor_.WritePages(object_);
@@ -96,7 +97,11 @@ class Editor::Pass {
 };
 
 void Editor::ApplyBacklog(Object& object, Pages pages) {
-  if (!object.deferred.empty()) Pass(*this, object, pages).Run(object.deferred);
+  if (!object.deferred.empty()) {
+    Pass(*this, object, pages).Run(object.deferred);
+    // Or what each of many passes leaves unwritten would add up.
+    if (over_budget()) WritePages(object);
+  }
   DropBacklog(object);
 }
 

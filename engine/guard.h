@@ -1,7 +1,6 @@
 // Turns the exceptions of the layers below into statuses.
 #pragma once
 
-#include <new>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -22,27 +21,22 @@ class Refusal : public pager::Error {
   throw Refusal(code, std::move(message));
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void Throw(const absl::Status& status) {
+  throw pager::Error(status.code(), std::string(status.message()));
+}
+
 // For code that stands on the public API: its errors become exceptions again.
 inline void Must(const absl::Status& status) {
-  if (!status.ok()) throw pager::Error(status.code(), std::string(status.message()));
+  if (!status.ok()) Throw(status);
 }
 
 template <typename T>
-T Must(absl::StatusOr<T> result) {
+T Must(absl::StatusOr<T>&& result) {
   Must(result.status());
   return *std::move(result);
 }
 
-// For a catch block. An exception that is not ours goes on its way.
-[[gnu::cold]] inline absl::Status CaughtStatus() {
-  try {
-    throw;
-  } catch (const pager::Error& error) {
-    return error.status();
-  } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
-  }
-}
+using pager::CaughtStatus;
 
 template <typename T>
 using Result = std::conditional_t<std::is_void_v<T>, absl::Status, absl::StatusOr<T>>;

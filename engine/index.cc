@@ -4,7 +4,7 @@
 #include "engine/access.h"
 #include "engine/batch.h"
 #include "engine/checks.h"
-#include "engine/pair_rank.h"
+#include "engine/id_sets.h"
 #include "engine/scan/open.h"
 
 namespace ortet {

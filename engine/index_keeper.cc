@@ -18,17 +18,10 @@ absl::StatusOr<bool> IndexKeeper::Attach(const WriteIndex& index, const ReadTabl
 }
 
 absl::Status IndexKeeper::Check(const Keys& keys) const {
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const ObjectInfo& index = kept_[i].info;
-    absl::Status fits = index.key.empty() ? absl::OkStatus() : CheckKey(keys[i], index.key);
-    if (keys[i].size() > kMaxKeySize) {
-      fits = Guard([&] { RefuseSize("key", keys[i].size(), kMaxKeySize); });
-    }
-    if (!fits.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat(Quote(index.name), ": ", fits.message()));
-    }
-  }
-  return absl::OkStatus();
+  return Guard([&] {
+    for (size_t i = 0; i < keys.size(); ++i)
+      CheckStorable(kept_[i].info.name, kept_[i].info.key, keys[i]);
+  });
 }
 
 absl::Status IndexKeeper::Replace(uint64_t id, const Keys& before, const Keys& after) {

@@ -29,8 +29,8 @@ struct Object : ObjectState {
   uint64_t writer_epoch = 0;
   std::unique_ptr<btree::Writer> writer;
 
-  // Since the object was last read, or changed in another way: how many puts or adds have jumped
-  // about in it, and those that wait in the backlog. `entry.tree` lacks the latter.
+  // Since the object was last read, or changed in another way: how many adds and scattered puts it
+  // has had, and those that wait in the backlog. `entry.tree` lacks the latter.
   size_t scattered_writes = 0;
   Backlog::Tickets deferred;
 

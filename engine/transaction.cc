@@ -62,9 +62,7 @@ void CheckWanted(const Object& object, const IndexSchema& schema) {
 
 Object& Existing(const TxnHandle& txn, std::string_view name) {
   Object* const object = TxnState::Of(txn).objects().Find(name);
-  if (object == nullptr) {
-    Refuse("nothing in the database is named " + Quote(name), absl::StatusCode::kNotFound);
-  }
+  if (object == nullptr) internal::RefuseAbsent(name);
   return *object;
 }
 

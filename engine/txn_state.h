@@ -68,8 +68,12 @@ class TxnState {
   void ClearFailure() { failed_ = false; }
 
   Objects& objects() { return objects_; }
-  const pager::Snapshot& snapshot() const { return snapshot_; }  // Of a read transaction.
-  WriteState& write_state() { return *write_; }
+  WriteState& write_state() {
+    // A WriteTxn holds a snapshot only if it was assigned one through its base class.
+    if (write_ == nullptr)
+      Refuse("the transaction only reads", absl::StatusCode::kFailedPrecondition);
+    return *write_;
+  }
   const std::atomic<uint64_t>& version() const { return version_; }
 
   // Every read of an object starts with one of these, so that it sees writes that were deferred.
@@ -91,8 +95,9 @@ class TxnState {
   // Calls `action(editor)`. Any exception but a Refusal fails the transaction.
   template <typename Action>
   auto FailOnError(Action action) {
+    Editor& editor = write_state().editor;
     try {
-      return action(write_->editor);
+      return action(editor);
     } catch (const Refusal&) {
       throw;
     } catch (...) {

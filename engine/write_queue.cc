@@ -44,7 +44,7 @@ Outcome RunAlone(WriteTxn& txn, const Database::WriteCallback& callback, bool is
   TxnState& state = *Access::HandleOf(txn).state;
   WriteState& write = state.write_state();
   // The first has no one else's writes to keep, so its failure just ends the transaction.
-  if (!is_first) state.Write([](Editor& editor) { return editor.SetSavepoint(); });
+  if (!is_first) state.Write([](Editor& editor) { editor.SetSavepoint(); });
   write.savepoints.assign(is_first ? 0 : 1, ++write.last_savepoint);
 
   Outcome outcome = Lend(txn, callback);

@@ -39,11 +39,11 @@ bool Background::Schedule(std::chrono::milliseconds delay, std::function<void()>
 void Background::Gate::RunReporting(const std::function<void()>& task) const noexcept {
   absl::Status status;
   try {
-    task();
-  } catch (const Error& error) {
-    status = error.status();
-  } catch (const std::bad_alloc&) {
-    status = absl::ResourceExhaustedError("out of memory");
+    try {
+      task();
+    } catch (...) {
+      status = CaughtStatus();
+    }
   } catch (const std::exception& error) {
     status = absl::InternalError(error.what());
   }

@@ -10,6 +10,9 @@
 
 namespace ortet::pager::policy {
 
+// Up to this many pages, a commit tries to place them in one run and write them in one call.
+inline constexpr size_t kSmallCommitPages = 12;
+
 inline constexpr uint64_t kFirstLogBytes = 64 << 10;
 
 // The log grows in steps, as it fills, to a sixteenth of the data.

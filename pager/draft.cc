@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pager/checksum.h"
+#include "pager/commit_policy.h"
 #include "pager/error.h"
 
 namespace ortet::pager {
@@ -10,8 +11,6 @@ namespace {
 
 // With less, a transaction would spill at every operation.
 constexpr size_t kMinBudgetPages = 16;
-
-constexpr size_t kMostGatheredPages = 12;
 
 }  // namespace
 
@@ -21,7 +20,6 @@ Draft::Draft(Plan plan, FreeSpace& space)
       placement_(plan.placement),
       full_budget_(std::max(plan.memory_budget / kPageSize, kMinBudgetPages)),
       buffer_(plan.files.for_new_pages()) {
-  static_assert(Chunks::kPages == kPagesPerChunk);
   root_ = base_.root;
   id_ = plan.id;
   budget_pages_ = full_budget_;
@@ -87,12 +85,12 @@ PageRef Draft::Seal(PageRef ref) {
 void Draft::Gather(const Page& page) {
   reader_.MarkVerified(page.number, 0);  // So that reading it goes through Verify.
   buffer_.Add({Number(page.number), 1}, BytesOf(page));
-  if (unmarked_.size() < kMostGatheredPages) unmarked_.push_back(RefTo(page));
+  if (unmarked_.size() < policy::kSmallCommitPages) unmarked_.push_back(RefTo(page));
 }
 
 void Draft::WriteSealed() {
   CoverNewPages();
-  if (sealed_.size() <= kMostGatheredPages) {
+  if (sealed_.size() <= policy::kSmallCommitPages) {
     // The last few wait for the free space's page, which usually lies right after them.
     for (const Page* page : sealed_) Gather(*page);
   } else {
@@ -173,10 +171,9 @@ void Draft::ReuseDiscards() {
   has_discards_ = false;
 }
 
-size_t Draft::SetSavepoint() {
+void Draft::SetSavepoint() {
   oldest_writable_ = ++era_;
   savepoints_.push_back({era_, made_.size(), kept_.size(), freed_.size()});
-  return savepoints_.size() - 1;
 }
 
 void Draft::RollBackTo(size_t savepoint) {

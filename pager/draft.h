@@ -42,7 +42,7 @@ class Draft : public MappedPages<Transaction> {
   PageNumber LowestFit(uint64_t pages) final { return PageNumber{space_.LowestFit(pages)}; }
   void Avoid(PageNumber first, PageNumber end) final { space_.Avoid(Number(first), Number(end)); }
 
-  size_t SetSavepoint() final;
+  void SetSavepoint() final;
   void RollBackTo(size_t savepoint) final;
   void Release(size_t savepoint) final;
 

@@ -32,7 +32,11 @@ inline Error WriteTimeout() {
   return {absl::StatusCode::kDeadlineExceeded, "timed out waiting for the writer's turn"};
 }
 
-// Throws DataLoss: "page 12 is damaged: <what>".
+// For a catch block. An exception that is not ours goes on its way.
+[[gnu::cold]] absl::Status CaughtStatus();
+
+// "page 12 is damaged: <what>", which the second throws as DataLoss.
+std::string DamageMessage(PageNumber page, std::string_view what);
 [[noreturn]] void ThrowDamage(PageNumber page, std::string_view what);
 
 // Throws what errno says: "cannot <action> <path>: <reason>".

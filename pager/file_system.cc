@@ -7,6 +7,7 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
+#include "pager/descriptor.h"
 #include "pager/error.h"
 #include "pager/posix_file.h"
 #include "pager/process.h"

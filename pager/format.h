@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
-#include <type_traits>
 
 #include "pager/file_system.h"
 #include "pager/page.h"
@@ -16,8 +14,6 @@ inline constexpr uint32_t kFormatVersion = 1;
 inline constexpr uint32_t kHeadPage = 2;
 inline constexpr uint32_t kFirstDataPage = 3;
 
-constexpr uint64_t Number(TxnId id) { return static_cast<uint64_t>(id); }
-constexpr uint32_t Number(PageNumber page) { return static_cast<uint32_t>(page); }
 constexpr TxnId After(TxnId id, uint64_t commits = 1) { return TxnId{Number(id) + commits}; }
 constexpr uint64_t BytesIn(uint64_t pages) { return pages * kPageSize; }
 

@@ -72,7 +72,6 @@ Stats Handle::GetStats() {
               .oldest_snapshot = std::nullopt,
               .writer_active = writer_ ? writer_->turns().taken()
                                        : storage.file().FindLock(locks::kWriter).has_value()};
-  constexpr TxnId kNever{UINT64_MAX};
   Pins pins = readers.AllPins(kNever);
   if (const auto oldest = pins.OldestIn({}, kNever)) stats.oldest_snapshot = Number(*oldest);
   for (const int slot : {0, 1}) pins.Add(PeekSlotId(storage, slot));

@@ -46,7 +46,7 @@ std::string SlotPage(const CommitState& state) {
 }
 
 [[noreturn]] void ThrowNewer(uint32_t version) {
-  throw Error(absl::StatusCode::kFailedPrecondition,
+  throw Error(absl::StatusCode::kUnimplemented,
               absl::StrCat("the file has format version ", version,
                            ", and this release of Ortet reads only version ", kFormatVersion));
 }

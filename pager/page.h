@@ -17,6 +17,11 @@ inline constexpr size_t kPageSize = 4096;
 enum class PageNumber : uint32_t {};
 enum class TxnId : uint64_t {};
 
+constexpr uint64_t Number(TxnId id) { return static_cast<uint64_t>(id); }
+constexpr uint32_t Number(PageNumber page) { return static_cast<uint32_t>(page); }
+
+inline constexpr TxnId kNever{UINT64_MAX};
+
 enum class PageKind : uint8_t {
   kRows = 1,      // A node of a table or of the catalog.
   kIndex = 2,     // A node of an index.
@@ -62,7 +67,8 @@ struct ExtentRef {
   uint64_t size = 0;  // In bytes; never 0.
   TxnId birth{};
 
-  uint64_t pages() const { return (size + kPageSize - 1) / kPageSize; }
+  // A forged size cannot wrap round to a small count, and 0 gives a huge one.
+  uint64_t pages() const { return (size - 1) / kPageSize + 1; }
 };
 
 // What a commit stores for the layers above: where their data starts. All zero in a new file.

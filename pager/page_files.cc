@@ -5,18 +5,16 @@
 
 namespace ortet::pager {
 
-Storage& PageFiles::Holding(PageNumber first, uint64_t count) const {
-  const bool in_overlay = overlay != nullptr && Number(first) >= overlay_start;
-  const uint32_t end = overlay == nullptr || in_overlay ? page_count : overlay_start;
+void CheckDataPages(PageNumber first, uint64_t count, uint64_t end) {
   if (Number(first) < kFirstDataPage || Number(first) >= end || count > end - Number(first)) {
     ThrowDamage(first, "something refers to it, but it lies outside the file's data");
   }
-  return in_overlay ? *overlay : *file;
 }
 
-Storage& PageFiles::Holding(const ExtentRef& ref) const {
-  // Unlike pages(), this cannot wrap round to a small count, and makes a size of 0 a huge one.
-  return Holding(ref.first, (ref.size - 1) / kPageSize + 1);
+Storage& PageFiles::Holding(PageNumber first, uint64_t count) const {
+  const bool in_overlay = overlay != nullptr && Number(first) >= overlay_start;
+  CheckDataPages(first, count, overlay == nullptr || in_overlay ? page_count : overlay_start);
+  return in_overlay ? *overlay : *file;
 }
 
 void PageFiles::Copy(PageRef ref, Page& page) const {

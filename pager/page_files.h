@@ -7,6 +7,9 @@
 
 namespace ortet::pager {
 
+// Throws DataLoss unless these pages lie between the headers and `end`.
+void CheckDataPages(PageNumber first, uint64_t count, uint64_t end);
+
 // Where a commit's pages lie. They are all in the database's file, unless a read-only handle has
 // replayed the log: the pages that this added are in an overlay, at the same offsets.
 struct PageFiles {
@@ -19,7 +22,7 @@ struct PageFiles {
 
   // Throws DataLoss unless these are data pages of the commit.
   Storage& Holding(PageNumber first, uint64_t count) const;
-  Storage& Holding(const ExtentRef& ref) const;
+  Storage& Holding(const ExtentRef& ref) const { return Holding(ref.first, ref.pages()); }
 
   // Reads without the mapping, and verifies the checksum.
   void Copy(PageRef ref, Page& page) const;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "pager/chunks.h"
 #include "pager/page.h"
 
 namespace ortet::pager {
@@ -17,7 +18,7 @@ class PageSource {
  public:
   // The page if it is dirty or this handle has verified it before; otherwise null.
   const Page* Peek(PageRef ref) const {
-    const auto index = static_cast<uint32_t>(ref.page);
+    const auto index = Number(ref.page);
     if (ref.dirty()) return &DirtyPage(ref);
     const bool known =
         index < page_count_ && verified_[index].load(std::memory_order_relaxed) == ref.checksum;
@@ -34,12 +35,17 @@ class PageSource {
 
   // Where the page would be. Only for prefetching: nothing is checked.
   const void* Locate(PageRef ref) const {
-    return ref.dirty() ? &DirtyPage(ref) : mapping_ + static_cast<uint32_t>(ref.page);
+    return ref.dirty() ? &DirtyPage(ref) : mapping_ + Number(ref.page);
+  }
+
+  // Whether the page may have to come from the disk. Only a hint.
+  bool IsCold(PageRef ref, bool pages_are_being_evicted) const {
+    return Peek(ref) == nullptr || (pages_are_being_evicted && !ref.dirty());
   }
 
   // Whether this handle has read the extent before. Only a hint.
   bool IsVerified(const ExtentRef& ref) const {
-    const auto index = static_cast<uint32_t>(ref.first);
+    const auto index = Number(ref.first);
     return index < page_count_ && verified_[index].load(std::memory_order_relaxed) == ref.checksum;
   }
 
@@ -50,15 +56,13 @@ class PageSource {
   virtual void ReadAhead(std::span<const PageNumber> pages) const = 0;
 
  protected:
-  static constexpr uint32_t kPagesPerChunk = 512;
-
   ~PageSource() = default;
 
   virtual const Page& Verify(PageRef ref, Validator validate) const = 0;
 
   Page& DirtyPage(PageRef ref) const {
-    const auto slot = static_cast<uint32_t>(ref.page);
-    return dirty_chunks_[slot / kPagesPerChunk][slot % kPagesPerChunk];
+    const auto slot = Number(ref.page);
+    return dirty_chunks_[slot / Chunks::kPages][slot % Chunks::kPages];
   }
 
   const Page* mapping_ = nullptr;

@@ -19,7 +19,7 @@ class PageStore : public PageSource {
   virtual Page& Allocate(PageRef& ref) = 0;
 
   // Gives up a page, dirty or not. `page` is its content, which stays readable until the next
-  // Allocate or Seal.
+  // WriteSealed or EndOperation.
   virtual void Free(PageRef ref, const Page& page) = 0;
 
   // Gives a writable page its place in the file and its checksum. Its children must be sealed.

@@ -13,6 +13,7 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
+#include "pager/descriptor.h"
 #include "pager/error.h"
 #include "pager/process.h"
 

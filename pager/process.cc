@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "pager/descriptor.h"
 #include "pager/error.h"
 
 namespace ortet::pager {
@@ -60,15 +61,20 @@ Descriptor::Descriptor(const std::filesystem::path& path, int flags, unsigned mo
   // A fork between the open and the assignment would leave the child a copy.
   const std::scoped_lock lock(ProcessMutex());
   number_ = TEMP_FAILURE_RETRY(open(path.c_str(), flags | O_CLOEXEC, mode));
-  if (number_ < 0 || number_ > STDERR_FILENO) return;
-  // In the place of a closed standard stream, the file would receive the program's output.
-  const int low = std::exchange(number_, fcntl(number_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-  close(low);
+  LeaveStandardStreams();
 }
 
 Descriptor::Descriptor(int adopted) : number_(adopted) {
   const std::scoped_lock lock(ProcessMutex());
   Process::Get().descriptors.insert(this);
+  LeaveStandardStreams();
+}
+
+// In the place of a closed standard stream, the file would receive the program's output.
+void Descriptor::LeaveStandardStreams() {
+  if (number_ < 0 || number_ > STDERR_FILENO) return;
+  const int low = std::exchange(number_, fcntl(number_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  close(low);
 }
 
 Descriptor::~Descriptor() {

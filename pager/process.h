@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <filesystem>
 #include <mutex>
 
 namespace ortet::pager {
@@ -35,25 +34,6 @@ class ForkWatch {
 
   static inline std::atomic<uint32_t> forks_ = 0;
   uint32_t generation_;
-};
-
-// An open file description that no child inherits, so its locks end with this process.
-class Descriptor {
- public:
-  // Check valid(), and then errno.
-  Descriptor(const std::filesystem::path& path, int flags, unsigned mode = 0);
-  explicit Descriptor(int adopted);
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
-
-  bool valid() const { return number_ >= 0; }
-  int number() const { return number_; }
-
- private:
-  friend class Process;
-
-  int number_;
 };
 
 }  // namespace ortet::pager

@@ -15,8 +15,6 @@ namespace {
 // How long an unused pin may hold back other processes.
 constexpr std::chrono::milliseconds kIdlePinLife{100};
 
-constexpr TxnId kKeepNone{UINT64_MAX};
-
 }  // namespace
 
 void View::ReleaseOrphan() const { owner_.DropOrphans(1); }
@@ -112,6 +110,7 @@ View& Readers::NewView(const CommitState& state, TxnId pinned, const PageFiles& 
 }
 
 void Readers::RetireIdleViews(TxnId keep) {
+  retired_.reserve(retired_.size() + live_.size());  // So that nothing below throws.
   for (std::unique_ptr<View>& view : live_) {
     const bool is_current = view.get() == current_;
     if (view.get() == private_ || (is_current && view->id() >= keep) || !view->idle()) continue;
@@ -129,7 +128,7 @@ void Readers::RetireLater() {
   retirement_scheduled_ = background_.Schedule(kIdlePinLife, [this] {
     const std::scoped_lock lock(mutex_);
     retirement_scheduled_ = false;
-    RetireIdleViews(kKeepNone);
+    RetireIdleViews(kNever);
     RetireLater();
   });
 }

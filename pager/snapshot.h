@@ -53,8 +53,6 @@ class Snapshot {
     }
   }
 
-  explicit operator bool() const { return pages_ != nullptr; }
-
   // The address does not change when the snapshot moves.
   const CommitPages& pages() const { return *pages_; }
   const Root& root() const { return pages_->root(); }

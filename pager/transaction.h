@@ -46,8 +46,8 @@ class Transaction : public PageStore {
   virtual void Avoid(PageNumber first, PageNumber end) = 0;
 
   // Savepoints nest, and are named by their depth: the first is 0. RollBackTo keeps its savepoint
-  // and Release forgets it; both forget all later ones. None of the three throws.
-  virtual size_t SetSavepoint() = 0;
+  // and Release forgets it; both forget all later ones. They throw only bad_alloc.
+  virtual void SetSavepoint() = 0;
   virtual void RollBackTo(size_t savepoint) = 0;
   virtual void Release(size_t savepoint) = 0;
 

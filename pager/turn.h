@@ -10,7 +10,8 @@
 
 namespace ortet::pager {
 
-// The writer's turn: first come, first served, among threads, handles and processes.
+// The writer's turn: in order of arrival within a process. Between processes, a waiter keeps the
+// last writer from holding on to it.
 class TurnQueue {
  public:
   using Timeout = std::optional<std::chrono::milliseconds>;

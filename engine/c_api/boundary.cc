@@ -6,7 +6,12 @@
 namespace ortet::c_api {
 namespace {
 
-thread_local std::string last_error;
+// A pointer, since exit handlers run after a thread's objects are destroyed and may still fail.
+thread_local std::string* last_error = nullptr;
+
+struct LastErrorOwner {
+  ~LastErrorOwner() { delete std::exchange(last_error, nullptr); }
+};
 
 }  // namespace
 
@@ -36,10 +41,12 @@ int CodeOf(const absl::Status& status) {
 }
 
 int Report(int code, std::string_view message) noexcept {
+  thread_local const LastErrorOwner owner;
   try {
-    last_error = message;
+    if (last_error == nullptr) last_error = new std::string;
+    *last_error = message;
   } catch (const std::bad_alloc&) {
-    last_error = "out of memory";  // Short enough to need none.
+    if (last_error != nullptr) *last_error = "out of memory";  // Short enough to need none.
   }
   return code;
 }
@@ -56,10 +63,6 @@ int ReportException() noexcept {
   } catch (...) {
     return Report(ORTET_SYSTEM_ERROR, "a callback threw an exception");
   }
-}
-
-void Throw(const absl::Status& status) {
-  throw pager::Error(status.code(), std::string(status.message()));
 }
 
 KeyRange RangeOf(const ortet_range* range) {
@@ -87,7 +90,10 @@ Columns ColumnsOf(const char* types) {
 
 }  // namespace ortet::c_api
 
-const char* ortet_last_error() { return ortet::c_api::last_error.c_str(); }
+const char* ortet_last_error() {
+  using ortet::c_api::last_error;
+  return last_error != nullptr ? last_error->c_str() : "";
+}
 
 const char* ortet_version() { return ORTET_VERSION; }
 

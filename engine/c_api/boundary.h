@@ -18,18 +18,7 @@ int CodeOf(const absl::Status& status);
 [[gnu::cold]] int Report(int code, std::string_view message) noexcept;
 [[gnu::cold]] int ReportException() noexcept;
 
-[[noreturn, gnu::cold]] void Throw(const absl::Status& status);
-
-inline void Must(const absl::Status& status) {
-  if (!status.ok()) [[unlikely]]
-    Throw(status);
-}
-
-template <typename T>
-T Must(absl::StatusOr<T>&& result) {
-  Must(result.status());
-  return *std::move(result);
-}
+using internal::Must;
 
 // Runs `action`, which returns nothing, or whether it found what was asked for.
 template <typename Action>

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/strings/escaping.h"
-#include "codec/hex.h"
 #include "engine/c_api/boundary.h"
 #include "ortet/tuple_text.h"
 
@@ -49,7 +48,8 @@ absl::Status Add(ortet::TupleWriter& writer, const ortet_element& element) {
     case ORTET_STRING:
       return writer.Add(ColumnType::kString, View(element.bytes));
     case ORTET_BYTES:
-      return writer.Add(ColumnType::kBytes, ortet::internal::ToHex(View(element.bytes)));
+      return writer.Add(ColumnType::kBytes,
+                        absl::BytesToHexString(std::string(View(element.bytes))));
     case ORTET_BIG_INT:
       return writer.Add(ColumnType::kInt, View(element.bytes));
     case ORTET_DECIMAL:

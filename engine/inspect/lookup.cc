@@ -14,7 +14,7 @@ namespace {
 
 Object& FindTree(Objects& objects, std::string_view name) {
   Object* const object = objects.Find(name);
-  if (object == nullptr) Refuse("nothing is named " + Quote(name), absl::StatusCode::kNotFound);
+  if (object == nullptr) RefuseAbsent(name);
   if (object->entry.kind == ObjectKind::kSequence) RefuseKind(*object, ObjectKind::kTable);
   return *object;
 }

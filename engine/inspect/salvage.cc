@@ -5,7 +5,7 @@
 #include "engine/access.h"
 #include "engine/engine.h"
 #include "engine/inspect/origin.h"
-#include "engine/inspect/uncertain.h"
+#include "engine/inspect/orphan_rescue.h"
 #include "engine/new_file.h"
 #include "engine/redo.h"
 

@@ -1,4 +1,4 @@
-// What programs do with conditions apart from running a query.
+// What conditions say: the names of their operators, and the ranges that they select.
 #include <algorithm>
 #include <array>
 
@@ -17,27 +17,6 @@ using query::Must;
 // In the order of Op.
 constexpr std::array kOpNames = {"eq", "ne", "lt", "le", "gt", "ge", "in", "like", "ilike"};
 
-RowCursor KeysOf(const ReadTable& table, const KeyRange& range) { return table.Scan(range); }
-KeyCursor KeysOf(const ReadIndex& index, const KeyRange& range) { return index.Keys(range); }
-
-template <typename Target>
-uint64_t EraseMatches(Target target, const std::vector<Condition>& conditions) {
-  query::Selection selection(Must(target.Describe()), conditions);
-  uint64_t erased = 0;
-  for (const KeyRange& range : selection.ranges()) {
-    if (selection.exact()) {
-      erased += Must(target.EraseRange(range));
-      continue;
-    }
-    auto keys = KeysOf(target, range);
-    while (keys.Next()) {
-      if (selection.Matches(keys.key())) erased += Must(target.Erase(keys.key()));
-    }
-    Must(keys.status());
-  }
-  return erased;
-}
-
 }  // namespace
 
 std::string_view ToString(Op op) { return kOpNames.at(static_cast<size_t>(op)); }
@@ -49,18 +28,11 @@ absl::StatusOr<Op> ParseOp(std::string_view name) {
       internal::Quote(name), " is not a condition; use one of ", absl::StrJoin(kOpNames, ", ")));
 }
 
-absl::StatusOr<uint64_t> EraseWhere(WriteTable table, const std::vector<Condition>& conditions) {
-  return internal::Guard([&] { return EraseMatches(table, conditions); });
-}
-
-absl::StatusOr<uint64_t> EraseWhere(WriteIndex index, const std::vector<Condition>& conditions) {
-  return internal::Guard([&] { return EraseMatches(index, conditions); });
-}
-
 absl::StatusOr<std::vector<KeyRange>> internal::RangesOf(const absl::StatusOr<ObjectInfo>& object,
                                                          const std::vector<Condition>& conditions) {
-  return Guard(
-      [&]() -> query::Ranges { return query::Selection(Must(object), conditions).ranges(); });
+  return Guard([&]() -> query::Ranges {
+    return query::Selection(Must(absl::StatusOr(object)), conditions).ranges();
+  });
 }
 
 }  // namespace ortet

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/query/selection.h"
+#include "engine/sort_numbers.h"
 
 namespace ortet::query {
 namespace {
@@ -80,7 +81,7 @@ void SortDistinct(std::vector<uint64_t>& ids) {
   if (ids.empty()) return;
   const auto [least, greatest] = std::ranges::minmax(ids);
   if ((greatest - least) / 64 >= ids.size()) {
-    std::ranges::sort(ids);
+    internal::SortNumbers(ids);
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
     return;
   }

@@ -42,6 +42,7 @@ Selection::Selection(ObjectInfo object, std::span<const Condition> conditions)
 
 Ranges Selection::Add(const Condition& condition) {
   const Op op = condition.op;
+  if (op < Op::kEq || op > Op::kILike) internal::Refuse("a condition has no valid operator");
   if (op != Op::kIn && condition.constants.size() != 1) {
     internal::Refuse(std::string(ToString(op)).append(" takes one constant"));
   }
@@ -102,9 +103,7 @@ KeyRange Selection::Alike() const {
 }
 
 void Selection::CheckIdType(IdType wanted) const {
-  if (object_.id == wanted) return;
-  Refuse(wanted == IdType::kBytes ? "its ids are integers, not byte strings"
-                                  : "its ids are byte strings, not integers");
+  if (object_.id != wanted) internal::RefuseIdType(object_.name, object_.id);
 }
 
 void Selection::Refuse(std::string_view why) const {

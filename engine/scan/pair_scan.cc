@@ -4,7 +4,7 @@
 
 #include "btree/byte_set.h"
 #include "engine/checks.h"
-#include "engine/pair_rank.h"
+#include "engine/id_sets.h"
 #include "engine/scan/id_walk.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"

@@ -49,11 +49,16 @@ struct ScanFor;
 template <typename Public, typename Scan, typename... Arguments>
 Public OpenCursor(const ObjectHandle& handle, const Arguments&... arguments) {
   Public cursor;
-  Scan* const scan = Pool<Scan>::Take();
-  Access::Attach(cursor, scan);
-  scan->handle = handle;
-  if (!scan->status.ok()) scan->status = absl::OkStatus();
-  scan->Open(arguments...);
+  Scan* scan = nullptr;
+  try {
+    scan = Pool<Scan>::Take();
+    Access::Attach(cursor, scan);
+    scan->handle = handle;
+    if (!scan->status.ok()) scan->status = absl::OkStatus();
+    scan->Open(arguments...);
+  } catch (const std::bad_alloc&) {
+    if (scan != nullptr) scan->status = CaughtStatus();
+  }
   return cursor;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 
+#include "pager/commit_policy.h"
 #include "pager/error.h"
 
 namespace ortet::pager {
@@ -23,7 +24,7 @@ constexpr size_t kListPagesOnDemand = 16;
 constexpr size_t kLargeTransactionPages = 256;
 constexpr uint32_t kGapPages = 8;
 
-constexpr size_t kSmallCommitPages = 12;
+using policy::kSmallCommitPages;
 
 // A large commit uses up every spare page before it looks further; a small one wants a choice.
 bool IsShort(const std::vector<PageRun>& spare, size_t expected) {

@@ -53,6 +53,7 @@ TEST(IdBlock, AddsAndRemovesAgreeWithASetAtEveryDensity) {
     IdBlockBuilder builder(IdBlockBuilder::kMaxLimit);
     std::set<uint64_t> ids = {any_id()};
     StoredBlock stored(builder.Encode({&*ids.begin(), 1}));
+    int applied = 0;
     for (int step = 0; step < 600 && !HasFailure(); ++step) {
       const IdBlock block = stored.block();
       const bool shrinking = step >= 350 && ids.size() > 1;
@@ -62,10 +63,12 @@ TEST(IdBlock, AddsAndRemovesAgreeWithASetAtEveryDensity) {
       const std::string_view next =
           shrinking ? builder.Without(block, at) : builder.With(block, at, id);
       if (next.empty()) continue;
+      ++applied;
       stored = StoredBlock(next);
       if (ids.erase(id) == 0) ids.insert(id);
       ExpectSameAnswers(stored.block(), ids, step % 2 == 0 ? id : any_id());
     }
+    EXPECT_GT(applied, 100);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <stdexcept>
@@ -236,6 +238,15 @@ TEST_F(CApiTest, TuplesOfEveryKindComeBackAsTheyWentIn) {
     --value_.size;
     EXPECT_EQ(ortet_codec_decode(codec.get(), value_, &taken, &count), ORTET_INVALID_ARGUMENT);
   }
+}
+
+TEST(CApiExitTest, ACallFromAnExitHandlerCanFailAndSayWhy) {
+  constexpr auto kFail = [] {
+    ortet_db_open(nullptr, nullptr, nullptr);
+    std::fputs(ortet_last_error(), stderr);
+  };
+  EXPECT_EXIT((kFail(), std::atexit(kFail), std::exit(0)), testing::ExitedWithCode(0),
+              "is NULL.*is NULL");
 }
 
 TEST_F(CApiTest, AKeysLeadingColumnsAreABoundButNotAKey) {

@@ -61,6 +61,31 @@ TEST_F(BacklogTest, IdsJoinSetsOfEveryFormAndFillTheirGaps) {
   }
 }
 
+TEST_F(BacklogTest, AddingPairsThatAreThereWritesNothing) {
+  const auto add_all = [](WriteTxn& txn) {
+    WriteIndex index = Must(txn.OpenIndex("ids"));
+    for (uint64_t i = 0; i < kMany; ++i)
+      Must(index.Add(BigEndian(i % 2 == 0 ? 0 : i % 99), i << 20));
+    return absl::OkStatus();
+  };
+  Must(db().Write(add_all));
+  const uint64_t written = Must(db().Stats()).bytes_written;
+  Must(db().Write(add_all));
+  EXPECT_EQ(Must(db().Stats()).bytes_written, written);
+}
+
+TEST_F(BacklogTest, KeysThatEachBeginTheNextAreSortedRight) {
+  WriteTxn txn = BeginWrite();
+  WriteTable table = Must(txn.OpenTable("rows"));
+  for (const char* value : {"old", "new"}) {
+    for (size_t i = 0; i < 1000; ++i) Must(table.Put(std::string(i * 377 % 1000, 'k'), value));
+  }
+  Must(txn.Commit());
+  std::set<Entry> expected;
+  for (size_t size = 0; size < 1000; ++size) expected.emplace(std::string(size, 'k'), "new");
+  EXPECT_TRUE(ReadModel(BeginRead()).at("rows").entries == expected);
+}
+
 TEST_F(BacklogTest, EveryKindOfReadSeesAllEarlierPuts) {
   WriteTxn txn = BeginWrite();
   WriteTable table = Must(txn.OpenTable("rows"));
@@ -81,6 +106,7 @@ TEST_F(BacklogTest, EveryKindOfReadSeesAllEarlierPuts) {
   PutAtRandom(table);
   Must(table.Put("\xff\xff\xff\xff\xff\xff\xff\xff!!", ""));
   EXPECT_TRUE(absl::IsInvalidArgument(table.Append("\xff\xff\xff\xff\xff\xff\xff\xff!", "")));
+  Must(txn.Commit());
 }
 
 TEST_F(BacklogTest, AReadThatAppliesOneTablesPutsLeavesViewsOfAnotherValid) {
@@ -97,6 +123,7 @@ TEST_F(BacklogTest, AReadThatAppliesOneTablesPutsLeavesViewsOfAnotherValid) {
   EXPECT_EQ(Must(busy.Count()), 10 * kMany + 500);
   EXPECT_GT(Must(db().Stats()).bytes_written, written) << "the read did not spill";
   EXPECT_EQ(view, "a view");
+  Must(txn.Commit());
 }
 
 TEST_F(BacklogTest, ARollbackADropAndAnAbortForgetWaitingPuts) {

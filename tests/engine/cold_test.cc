@@ -61,9 +61,10 @@ class ColdTest : public SpaceTest, public testing::WithParamInterface<size_t> {
   // Touches every page of the values, as their user would.
   void ScanAll() const {
     RowCursor rows = table_->Scan();
-    uint64_t bytes = 0;
-    while (rows.Next()) bytes += std::ranges::count(rows.value(), rows.value().back());
-    EXPECT_GT(bytes, rows_);
+    uint64_t seen = 0;
+    while (rows.Next()) seen += std::ranges::count(rows.value(), rows.value().back()) > 0 ? 1 : 0;
+    Must(rows.status());
+    EXPECT_EQ(seen, rows_);
   }
 
   uint64_t PagesInMemory() const {

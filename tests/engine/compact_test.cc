@@ -167,7 +167,7 @@ TEST_F(CompactTest, AnEmptiedDatabaseBecomesAsSmallAsANewOne) {
 }
 
 TEST_F(CompactTest, ALongReaderKeepsItsSnapshotAndTheFileHardlyGrows) {
-  LoadLoosely(20'000, 500);
+  LoadLoosely(Scaled(20'000, 1'000'000), 500);
   ReopenWithShortSteps();
   const uint64_t before = FileBytes();
   ReadTxn reader = BeginRead();

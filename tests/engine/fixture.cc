@@ -19,6 +19,11 @@ TemporaryDirectory::~TemporaryDirectory() {
   std::filesystem::remove_all(path_, ignored);
 }
 
+testing::AssertionResult Contains(std::string_view text, std::string_view part) {
+  if (text.find(part) != std::string_view::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << '"' << part << "\" is not in: " << text.substr(0, 2000);
+}
+
 void ExpectSound(const Database& database) { EXPECT_EQ(Verify(database), absl::OkStatus()); }
 
 Database& DatabaseTest::db() {

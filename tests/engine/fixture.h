@@ -26,6 +26,8 @@ class TemporaryDirectory {
   std::filesystem::path path_;
 };
 
+testing::AssertionResult Contains(std::string_view text, std::string_view part);
+
 // Fails the test unless Check finds nothing wrong.
 void ExpectSound(const Database& database);
 

@@ -68,6 +68,7 @@ TEST_F(IndexTest, RemovingWhileIteratingSkipsNothing) {
     EXPECT_EQ(seen, 3000);
     EXPECT_EQ(Must(index.CountKeys()), 0);
   }
+  Must(txn.Commit());
 }
 
 TEST_F(IndexTest, TheOtherKindOfIdIsRefused) {

@@ -1,18 +1,13 @@
 // Random operations against plain containers. ORTET_MODEL_SEEDS=N runs N seeds of each test.
-#include <cstdlib>
 #include <deque>
 
 #include "tests/engine/fixture.h"
 #include "tests/engine/random_reads.h"
 #include "tests/engine/random_writes.h"
+#include "tests/engine/setting.h"
 
 namespace ortet::test {
 namespace {
-
-uint64_t SeedCount() {
-  const char* const count = std::getenv("ORTET_MODEL_SEEDS");
-  return count != nullptr ? std::stoull(count) : 2;
-}
 
 class ModelTest : public DatabaseTest, public testing::WithParamInterface<uint64_t> {
  protected:
@@ -87,7 +82,28 @@ TEST_P(ModelTest, TransactionsThatSpillAgreeWithTheModel) {
   Run({.keys = 4000, .longest_run = 500}, 30, 300);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, ModelTest, testing::Range<uint64_t>(0, SeedCount()));
+TEST_P(ModelTest, ValuesTooLargeForTheBacklogAgreeWithTheModel) {
+  options_.durability = Durability::kDeferred;
+  Run({.longest_run = 20, .longest_value = 200'000}, 15, 50);
+}
+
+TEST_P(ModelTest, ADatabaseInMemoryAgreesWithTheModel) {
+  RandomData data(GetParam(), {});
+  Model model;
+  Database memory = Must(Database::OpenInMemory());
+  for (int i = 0; i < 60; ++i) {
+    WriteTxn txn = Must(memory.BeginWrite());
+    WriteAtRandom(data, txn, model, 1 + data.Skewed(40));
+    Must(txn.Commit());
+    if (data.Percent(10)) Must(memory.Compact());
+    ReadAtRandom(data, Must(memory.BeginRead()), model);
+  }
+  EXPECT_EQ(Difference(model, ReadModel(Must(memory.BeginRead()))), "");
+  ExpectSound(memory);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, ModelTest,
+                         testing::Range<uint64_t>(0, Setting("ORTET_MODEL_SEEDS", 2)));
 
 }  // namespace
 }  // namespace ortet::test

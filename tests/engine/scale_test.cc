@@ -82,6 +82,19 @@ TEST_F(ScaleTest, ATransactionOfSixteenBudgetsAndItsUpkeepTakeTwo) {
   });
 }
 
+TEST_F(ScaleTest, ScatteredPutsToManyTablesShareOneBudget) {
+  const uint64_t tables = Scaled(64, 1000);
+  for (uint64_t i = 0; i < tables; ++i) LoadEven(std::to_string(i), 8000, 100);
+  ExpectWithinTwoBudgets("puts / two budgets", [&] {
+    WriteTxn txn = BeginWrite();
+    for (uint64_t row = 0; row < 400; ++row) {
+      for (uint64_t i = 0; i < tables; ++i)
+        Must(Must(txn.OpenTable(std::to_string(i))).Put(KeyOf(row), "new"));
+    }
+    Must(txn.Commit());
+  });
+}
+
 TEST_F(ScaleTest, UpkeepOfManySmallTreesTakesNoMoreMemory) {
   WriteTxn txn = BeginWrite();
   WriteIndex index = Must(txn.OpenIndex("sets", {.id = IdType::kBytes}));
@@ -115,9 +128,10 @@ TEST_F(ScaleTest, TheLargestValueIsWrittenAndReadWithoutACopy) {
 }
 
 TEST_F(ScaleTest, ManyOpenDatabasesShareAFewThreads) {
-  const uint64_t count = Scaled(150, 1000);
+  const uint64_t count = 1000;
   rlimit descriptors{};
   ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &descriptors), 0);
+  if (descriptors.rlim_max < 2 * count + 100) GTEST_SKIP() << "too few descriptors are permitted";
   descriptors.rlim_cur = descriptors.rlim_max;
   ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &descriptors), 0);
 

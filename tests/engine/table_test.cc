@@ -131,6 +131,7 @@ TEST_F(TableTest, ViewsMayBePassedToABatchThatOverwritesThem) {
   Must(table_.PutMany(rows));
   for (uint64_t i = 0; i < 3000; ++i)
     ASSERT_EQ(Must(table_.Get(keys[i])), std::to_string(2999 - i));
+  Must(txn_.Commit());
 }
 
 TEST_F(TableTest, APrefixOfHighestBytesHasNoUpperBound) {

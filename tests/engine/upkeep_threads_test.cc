@@ -1,6 +1,7 @@
 // Compaction and backup beside threads that write and read.
 #include <atomic>
 #include <future>
+#include <latch>
 
 #include "absl/cleanup/cleanup.h"
 #include "tests/engine/random_writes.h"
@@ -18,11 +19,14 @@ class UpkeepTest : public SpaceTest {
   void Beside(Background background, Action action) {
     db();
     std::atomic<bool> stop = false;
+    std::latch started(1);
     std::future<void> thread = std::async(std::launch::async, [&] {
+      started.count_down();
       while (!stop) background();
     });
     {
       const absl::Cleanup stop_thread = [&] { stop = true; };
+      started.wait();
       action();
     }
     thread.get();
@@ -75,7 +79,7 @@ TEST_F(UpkeepTest, RandomWritesDropsAndRenamesBetweenStepsAgreeWithTheModel) {
 
 TEST_F(UpkeepTest, CompactionEndsThoughAWriterOutrunsIt) {
   LoadEven("queue", 1000, 100);
-  uint64_t next = 0;
+  std::atomic<uint64_t> next = 0;
   Beside(
       [&] {
         // A queue whose live part is always new, sparse, and ahead of any bookmark.
@@ -87,7 +91,10 @@ TEST_F(UpkeepTest, CompactionEndsThoughAWriterOutrunsIt) {
         next += 600;
         Must(txn.Commit());
       },
-      [&] { EXPECT_EQ(db().Compact(), absl::OkStatus()); });
+      [&] {
+        // Until the writer has had many turns beside it.
+        while (next < 20 * uint64_t{600}) ASSERT_EQ(db().Compact(), absl::OkStatus());
+      });
 }
 
 TEST_F(UpkeepTest, ABackupHoldsOneCommitWhileWritesGoOn) {

@@ -143,7 +143,7 @@ TEST_P(FormatTest, ANewerVersionIsRefusedByNameAndLeftAsItWas) {
     std::ofstream(closed_, std::ios::binary) << bytes;
     for (const bool read_only : {true, false}) {
       const absl::Status status = Database::Open(closed_, {.read_only = read_only}).status();
-      EXPECT_EQ(status.code(), absl::StatusCode::kFailedPrecondition);
+      EXPECT_EQ(status.code(), absl::StatusCode::kUnimplemented);
       EXPECT_TRUE(absl::StrContains(status.message(), absl::StrCat("format version ", kNewer)))
           << status;
     }

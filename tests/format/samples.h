@@ -1,4 +1,4 @@
-// Small files that each version of the format leaves for later releases to open. README.md says how
+// Files that each version of the format leaves for later releases to open. README.md says how
 // to write them. Files once released are never written again, so what they hold must not change.
 #pragma once
 

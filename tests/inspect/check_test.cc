@@ -112,7 +112,7 @@ TEST_F(CheckTest, FindsAPageThatIsWholeButStale) {
   const Page stale = image_.Get(leaf);
   image_ = sample_.image;
   image_.Set(leaf, stale);
-  EXPECT_TRUE(Says(OnlyFault().message, "not the version"));
+  EXPECT_TRUE(Contains(OnlyFault().message, "not the version"));
 }
 
 TEST_F(CheckTest, BlamesOnlyItsRowForADamagedOverflow) {
@@ -152,7 +152,7 @@ TEST_F(CheckTest, FindsKeysOutOfOrder) {
     ASSERT_LE(std::max(first.rest_size(), second.rest_size()), btree::kHeadSize);
     node.SetSlot(1, Slot(first.head(), first.rest_size(), second.value_code(), second.offset()));
   });
-  EXPECT_TRUE(Says(OnlyFault().message, "out of order"));
+  EXPECT_TRUE(Contains(OnlyFault().message, "out of order"));
 }
 
 TEST_F(CheckTest, FindsKeysThatDifferOnlyLateOutOfOrder) {
@@ -168,7 +168,7 @@ TEST_F(CheckTest, FindsKeysThatDifferOnlyLateOutOfOrder) {
       node.SetSlot(0, node.slot(1));
       node.SetSlot(1, first);
     });
-    EXPECT_TRUE(Says(OnlyFault().message, "out of order"));
+    EXPECT_TRUE(Contains(OnlyFault().message, "out of order"));
   }
 }
 
@@ -177,7 +177,7 @@ TEST_F(CheckTest, AnInnerNodeWhoseFirstSlotHasAKeyIsDamageToReadersToo) {
     const Slot first = node.slot(0);
     node.SetSlot(0, Slot(node.slot(1).head(), 0, first.value_code(), first.offset()));
   });
-  EXPECT_TRUE(Says(OnlyFault().message, "malformed"));
+  EXPECT_TRUE(Contains(OnlyFault().message, "malformed"));
   const ReadTxn txn = Must(Open(Spoiled()).BeginRead());
   EXPECT_TRUE(absl::IsDataLoss(txn.OpenTable("rows")->Get("row ").status()));
 }
@@ -189,7 +189,7 @@ TEST_F(CheckTest, FindsLeavesOutsideTheirSeparators) {
     node.SetChild(1, first);
   });
   const Fault fault = OnlyFault();
-  EXPECT_TRUE(Says(fault.message, "outside the bounds"));
+  EXPECT_TRUE(Contains(fault.message, "outside the bounds"));
   EXPECT_EQ(fault.pages, 2);
 }
 
@@ -202,7 +202,7 @@ TEST_F(CheckTest, FindsWrongCountsAndWeights) {
   ForgeEntry("empty", [](internal::CatalogEntry& entry) { ++entry.tree.weight; });
   const std::vector<Fault> faults = Faults();
   ASSERT_EQ(faults.size(), 4);
-  for (const Fault& fault : faults) EXPECT_TRUE(Says(fault.message, "count"));
+  for (const Fault& fault : faults) EXPECT_TRUE(Contains(fault.message, "count"));
 }
 
 TEST_F(CheckTest, FindsABitmapThatDisagreesWithItsCount) {
@@ -219,7 +219,7 @@ TEST_F(CheckTest, FindsBlocksOfIdsOutOfOrder) {
     node.SetSlot(0, Slot(a.head(), a.rest_size(), b.value_code(), b.offset()));
     node.SetSlot(1, Slot(b.head(), b.rest_size(), a.value_code(), a.offset()));
   });
-  EXPECT_TRUE(Says(OnlyFault().message, "blocks of ids are out of order"));
+  EXPECT_TRUE(Contains(OnlyFault().message, "blocks of ids are out of order"));
 }
 
 TEST_F(CheckTest, FindsIdsOfTheWrongType) {
@@ -241,7 +241,7 @@ TEST_F(CheckTest, FindsRowsThatDoNotFitTheirColumns) {
     ForgeEntry("scores", [&](auto& entry) { (entry.*columns)[0].type = ColumnType::kUuid; });
     const std::vector<Fault> faults = Faults();
     ASSERT_FALSE(faults.empty());
-    EXPECT_TRUE(Says(faults[0].message, "does not fit its columns"));
+    EXPECT_TRUE(Contains(faults[0].message, "does not fit its columns"));
   }
 }
 
@@ -252,9 +252,9 @@ TEST_F(CheckTest, FindsNodesThatBelongElsewhere) {
   Forge(leaves.at(4), [](MutableNode, Page& page) { page.birth = pager::TxnId{1000}; });
   const std::vector<Fault> faults = Faults();
   ASSERT_EQ(faults.size(), 3);
-  EXPECT_TRUE(Says(faults[0].message, "another tree"));
-  EXPECT_TRUE(Says(faults[1].message, "kind or level"));
-  EXPECT_TRUE(Says(faults[2].message, "later"));
+  EXPECT_TRUE(Contains(faults[0].message, "another tree"));
+  EXPECT_TRUE(Contains(faults[1].message, "kind or level"));
+  EXPECT_TRUE(Contains(faults[2].message, "later"));
 }
 
 TEST_F(CheckTest, FindsCatalogEntriesWithFieldsOfAnotherKind) {
@@ -269,7 +269,7 @@ TEST_F(CheckTest, FindsCatalogEntriesWithFieldsOfAnotherKind) {
 TEST_F(CheckTest, FindsLeakedPages) {
   ForgeEntry("scores", [](internal::CatalogEntry& entry) { entry.tree = {}; });
   const Fault fault = OnlyFault();
-  EXPECT_TRUE(Says(fault.message, "neither live, pending nor free"));
+  EXPECT_TRUE(Contains(fault.message, "neither live, pending nor free"));
   EXPECT_EQ(fault.pages, Nodes("scores", 0).size() + Nodes("scores", 1).size());
 }
 
@@ -279,8 +279,8 @@ TEST_F(CheckTest, FindsAPageWithTwoOwners) {
   ForgeEntry("empty", [&](internal::CatalogEntry& entry) { entry = deep; });
   const std::vector<Fault> faults = Faults();
   ASSERT_EQ(faults.size(), 2);
-  EXPECT_TRUE(Says(faults[0].message, "no id of its own"));
-  EXPECT_TRUE(Says(faults[1].message, "two references"));
+  EXPECT_TRUE(Contains(faults[0].message, "no id of its own"));
+  EXPECT_TRUE(Contains(faults[1].message, "two references"));
 }
 
 TEST_F(CheckTest, FindsALivePageThatIsAlsoFree) {
@@ -292,7 +292,7 @@ TEST_F(CheckTest, FindsALivePageThatIsAlsoFree) {
     node.SetChildRef(0, pager::SealPage(copy, pager::PageNumber{moved_to}, copy.birth));
     image_.Set(moved_to, copy);
   });
-  EXPECT_TRUE(Says(OnlyFault().message, absl::StrCat("page ", moved_to, " has two uses")));
+  EXPECT_TRUE(Contains(OnlyFault().message, absl::StrCat("page ", moved_to, " has two uses")));
 }
 
 }  // namespace

@@ -1,22 +1,17 @@
 #include "tests/inspect/damage.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 #include <random>
 
 #include "absl/strings/str_cat.h"
+#include "tests/engine/setting.h"
 
 namespace ortet::test {
 namespace {
 
 constexpr uint64_t kCopiesPerSample = 500;
 constexpr uint64_t kSector = 512;
-
-uint64_t FromEnvironment(const char* name, uint64_t otherwise) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : otherwise;
-}
 
 class Vandal {
  public:
@@ -102,19 +97,17 @@ class Vandal {
 
 }  // namespace
 
-DamagedCopy Damage(const Sample& sample, uint64_t seed) { return Vandal(sample, seed).Run(); }
-
 void ForEachDamagedCopy(const std::filesystem::path& path, uint64_t default_copies,
                         const std::function<void(const Sample&)>& use_sample,
                         const std::function<bool(const Sample&, const DamagedCopy&)>& try_copy) {
-  const uint64_t first = FromEnvironment("ORTET_DAMAGE_SEED", 0);
-  const uint64_t end = first + FromEnvironment("ORTET_DAMAGED_COPIES", default_copies);
+  const uint64_t first = Setting("ORTET_DAMAGE_SEED", 0);
+  const uint64_t end = first + Setting("ORTET_DAMAGED_COPIES", default_copies);
   std::optional<Sample> sample;
   for (uint64_t seed = first; seed < end; ++seed) {
     if (!sample || seed % kCopiesPerSample == 0) {
       use_sample(sample.emplace(MakeSample(path, seed / kCopiesPerSample)));
     }
-    const DamagedCopy copy = Damage(*sample, seed);
+    const DamagedCopy copy = Vandal(*sample, seed).Run();
     WriteFile(path, copy.bytes);
     if (!try_copy(*sample, copy)) return;
   }

@@ -1,4 +1,5 @@
-// Seeded damage of the kinds that disks and operators do to a closed file.
+// Seeded damage of the kinds that disks and operators do to a closed file: flipped bits, zeroed
+// pages and sectors, swapped or stale pages, and truncation.
 #pragma once
 
 #include <cstdint>
@@ -15,9 +16,6 @@ struct DamagedCopy {
   std::string bytes;
   std::string description;
 };
-
-// Flips bits, zeroes pages or sectors, swaps pages, brings back stale ones, or truncates.
-DamagedCopy Damage(const Sample& sample, uint64_t seed);
 
 // Calls `use_sample` with each sample, sound and at `path`, and then `try_copy` with damaged copies
 // of it until that returns false. ORTET_DAMAGED_COPIES sets how many there are in all, and

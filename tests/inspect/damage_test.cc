@@ -42,20 +42,27 @@ bool IsListed(const SalvageReport& report, const std::string& name, const std::s
 
 class DamageTest : public testing::Test {
  protected:
+  // Only a copy in which the check finds a fault may give DataLoss.
+  template <typename Step>
+  void Try(const Step& step) {
+    EXPECT_TRUE(Survives(step) || !sound_);
+  }
+
   // Returns whether all the data can be read.
   bool Read(const Model& model, RandomData& data) {
+    sound_ = false;
     const Database database = Must(Database::Open(path_, {.read_only = true}));
+    sound_ = Must(Check(database)).faults.empty();
     const bool readable = Survives([&] { ExpectContent(database, model); });
     for (const auto& [name, object] : model) {
-      Survives([&, one = Model{{name, object}}] {
+      Try([&, one = Model{{name, object}}] {
         ReadAtRandom(data, Must(database.BeginRead()), one);
       });
     }
-    const bool sound = Must(Check(database)).faults.empty();
-    EXPECT_TRUE(readable || !sound) << "the check missed it";
-    ++outcomes_[sound ? "harmless" : readable ? "found_by_check_alone" : "found_by_reading"];
+    EXPECT_TRUE(readable || !sound_) << "the check missed it";
+    ++outcomes_[sound_ ? "harmless" : readable ? "found_by_check_alone" : "found_by_reading"];
 
-    Survives([&] {
+    Try([&] {
       Must(database.Backup(copy_));
       ExpectContent(Must(Database::Open(copy_, {.read_only = true})), model);
     });
@@ -87,20 +94,35 @@ class DamageTest : public testing::Test {
 
   // What could be read before a write can be read after it, with the write or without.
   void Write(Model model, RandomData& data, bool readable) {
-    Database database = Must(Database::Open(path_, {.create = false}));
-    Survives([&] {
-      WriteTxn txn = Must(database.BeginWrite());
-      Model changed = model;
-      for (const char* name : {"deep", "rows", "ids", "tags"}) {
-        if (data.Percent(50)) WriteAtRandom(data, txn, name, changed.at(name));
-      }
-      Must(txn.Commit());
-      model = std::move(changed);
-    });
-    if (data.Percent(25)) Survives([&] { Must(database.Compact()); });
-    EXPECT_TRUE(Survives([&] { ExpectContent(database, model); }) || !readable);
+    {
+      Database database = Must(Database::Open(path_, {.create = false}));
+      Try([&] {
+        WriteTxn txn = Must(database.BeginWrite());
+        Model changed = model;
+        for (const char* name : {"deep", "rows", "ids", "tags"}) {
+          if (data.Percent(50)) WriteAtRandom(data, txn, name, changed.at(name));
+        }
+        if (data.Percent(25)) ChangeNames(txn, changed);
+        Must(txn.Commit());
+        model = std::move(changed);
+      });
+      if (data.Percent(25)) Try([&] { Must(database.Compact()); });
+    }
+    const Database reopened = Must(Database::Open(path_, {.read_only = true}));
+    EXPECT_TRUE(Survives([&] { ExpectContent(reopened, model); }) || !readable);
   }
 
+  static void ChangeNames(WriteTxn& txn, Model& model) {
+    Agree(Must(txn.NextInSequence("counter")) == model.at("counter").next++);
+    const Savepoint savepoint = Must(txn.SetSavepoint());
+    Must(txn.Drop("ids"));
+    Must(txn.RollBackTo(savepoint));
+    Agree(Must(txn.Drop("deep")) && model.erase("deep") == 1);
+    Must(txn.Rename("rows", "deep"));
+    model["deep"] = std::move(model.extract("rows").mapped());
+  }
+
+  bool sound_ = false;
   TemporaryDirectory directory_;
   const std::filesystem::path path_ = directory_ / "damaged";
   const std::filesystem::path copy_ = directory_ / "copy";
@@ -119,10 +141,11 @@ TEST_F(DamageTest, EveryCallGivesTheRightDataOrADamageError) {
         EXPECT_TRUE(Survives([&] { Rescue(sample.model, readable); }) ||
                     copy.bytes.size() < 3 * kPageBytes);
         EXPECT_TRUE(FileContent(path_) == copy.bytes);
-        Survives([&] { Write(sample.model, data, readable); });
+        Try([&] { Write(sample.model, data, readable); });
         return !HasFailure();
       });
   for (const auto& [outcome, copies] : outcomes_) std::cout << outcome << ": " << copies << '\n';
+  EXPECT_GT(outcomes_["found_by_reading"], 0);
 }
 
 }  // namespace

@@ -58,9 +58,4 @@ class ImageTest : public testing::Test {
   FileImage image_ = sample_.image;
 };
 
-inline testing::AssertionResult Says(std::string_view text, std::string_view words) {
-  if (text.find(words) != std::string_view::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << '"' << text << "\" does not say \"" << words << '"';
-}
-
 }  // namespace ortet::test

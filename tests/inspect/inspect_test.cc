@@ -149,7 +149,7 @@ TEST_F(InspectTest, AStalePageIsShownAsDamaged) {
     const PageContent stale = Must(InspectPage(Spoiled(), leaf));
     EXPECT_TRUE(stale.node);
     EXPECT_EQ(stale.use, PageUse::kDamaged);
-    EXPECT_TRUE(Says(stale.problem, "not the version"));
+    EXPECT_TRUE(Contains(stale.problem, "not the version"));
   }
 }
 
@@ -158,13 +158,13 @@ TEST_F(InspectTest, APageCanBeSeenWhenItOrTheHeadersAreDamaged) {
   image_.bytes()[leaf * kPageBytes + 100] ^= 1;
   const PageContent damaged = Must(InspectPage(Spoiled(), leaf));
   EXPECT_EQ(damaged.use, PageUse::kDamaged);
-  EXPECT_TRUE(Says(damaged.problem, "checksum"));
+  EXPECT_TRUE(Contains(damaged.problem, "checksum"));
 
   image_ = sample_.image;
   for (const uint32_t header : image_.Pages(PageUse::kHeader)) image_.Zero(header);
   const PageContent adrift = Must(InspectPage(Spoiled(), leaf));
   EXPECT_EQ(adrift.entries.at(0).ids, Entries(leaf).at(0).ids);
-  EXPECT_TRUE(Says(adrift.problem, "headers"));
+  EXPECT_TRUE(Contains(adrift.problem, "headers"));
 }
 
 }  // namespace

@@ -135,7 +135,7 @@ TEST_F(SalvageTest, WithoutHeadersEveryRowComesBackAsUncertain) {
     image_.Zero(page);
     EXPECT_EQ(Difference(AllUncertain(sample_.model), Rescue()), "");
     ASSERT_EQ(report_.losses.size(), 1);
-    EXPECT_TRUE(Says(report_.losses[0].message, "no row is known to be current"));
+    EXPECT_TRUE(Contains(report_.losses[0].message, "no row is known to be current"));
   }
 }
 

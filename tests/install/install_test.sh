@@ -14,6 +14,7 @@ flags() { PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --define-variable=prefix=
 # Nothing is exported but the C API and what a public header names.
 nm -DC --defined-only "$libdir/libortet.so" | cut -c20- >exported
 [[ -z $(grep -vE '^ortet(_\w+$|::(internal::)?[A-Z]\w*[:(<[])' exported) ]]
+[[ -z $(grep -F '>::Walk::' exported) ]]
 for name in $(sed -nE 's/^ortet(::internal)?::(\w+).*/\2/p' exported | sort -u); do
   grep -rqw "$name" "$prefix/include"
 done

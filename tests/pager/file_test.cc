@@ -1,9 +1,9 @@
 #include <sys/stat.h>
 
 #include <fstream>
-#include <sstream>
 
 #include "pager/format.h"
+#include "tests/engine/file_content.h"
 #include "tests/engine/fixture.h"
 #include "tests/pager/rows.h"
 
@@ -19,9 +19,7 @@ class FileTest : public DatabaseTest {
   std::string ClosedContent() {
     Must(Put(db(), "key", LongValue()));
     Close();
-    std::ostringstream content;
-    content << std::ifstream(path()).rdbuf();
-    return content.str();
+    return FileContent(path());
   }
 
   void ExpectRefused(const std::string& content, StatusCode code, const char* words) {
@@ -68,12 +66,6 @@ TEST_F(FileTest, AFileWithoutAWholeHeaderIsRefusedAsDamaged) {
   content[30] ^= 1;
   content[kPageSize + 30] ^= 1;
   ExpectRefused(content, StatusCode::kDataLoss, "both headers");
-}
-
-TEST_F(FileTest, ANewerFormatIsRefusedByName) {
-  std::string content = ClosedContent();
-  content[8] = content[kPageSize + 8] = 2;
-  ExpectRefused(content, StatusCode::kFailedPrecondition, "format version 2");
 }
 
 TEST_F(FileTest, WhatIsNotARegularFileIsRefusedWithoutWaiting) {

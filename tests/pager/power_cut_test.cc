@@ -1,20 +1,15 @@
 // ORTET_CRASH_IMAGES=N checks N images, and ORTET_CRASH_SEED=S starts from another workload.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <iostream>
 #include <map>
 
 #include "tests/engine/must.h"
+#include "tests/engine/setting.h"
 #include "tests/pager/workload.h"
 
 namespace ortet::test {
 namespace {
-
-uint64_t Setting(const char* name, uint64_t otherwise) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? std::stoull(value) : otherwise;
-}
 
 // Runs workloads in which processes die, and cuts the power before each flush and after each step.
 class Campaign {

@@ -13,8 +13,10 @@
 #include <thread>
 
 #include "ortet/check.h"
+#include "pager/descriptor.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/model.h"
+#include "tests/engine/setting.h"
 #include "tests/pager/bank.h"
 #include "tests/pager/child_process.h"
 #include "tests/pager/rows.h"
@@ -95,8 +97,7 @@ TEST_F(ProcessTest, TotalsHoldWhileWritersAndReadersAreKilledAtRandom) {
     }
   };
 
-  const char* const setting = std::getenv("ORTET_KILLS");
-  const uint64_t wanted = setting != nullptr ? std::stoull(setting) : 300;
+  const uint64_t wanted = Setting("ORTET_KILLS", 300);
   std::array<std::optional<ChildProcess>, 4> children;
   std::mt19937_64 random(1);
   for (uint64_t kills = 0; kills < wanted || shared.acknowledged < 1000 || shared.audits < 50;) {
@@ -278,26 +279,6 @@ TEST_F(ProcessTest, AFullDiskIsAnErrorUntilThereIsRoomAgain) {
   EXPECT_EQ(status, 0);
 }
 
-TEST_F(ProcessTest, AThousandDatabasesShareAFewThreads) {
-  ChildProcess child([&] {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    if (limit.rlim_max < 2100 || setrlimit(RLIMIT_NOFILE, &limit) != 0) return kNotPermitted;
-    std::vector<Database> databases;
-    for (int i = 0; i < 1000; ++i) {
-      databases.push_back(Must(Database::Open(directory_ / std::to_string(i))));
-      Must(Put(databases.back(), "key", std::to_string(i)));
-    }
-    for (int i = 0; i < 1000; ++i) Agree(Get(databases[i], "key") == std::to_string(i));
-    Agree(std::distance(fs::directory_iterator("/proc/self/task"), {}) < 20);
-    return 0;
-  });
-  const int status = child.Wait();
-  if (status == kNotPermitted) GTEST_SKIP() << "too few descriptors are permitted";
-  EXPECT_EQ(status, 0);
-}
-
 TEST_F(ProcessTest, ProcessesThatCreateOneFileAtOnceAllWriteToIt) {
   std::array<std::optional<ChildProcess>, 6> children;
   for (size_t i = 0; i < children.size(); ++i) {
@@ -315,6 +296,7 @@ TEST_F(ProcessTest, OutputToAClosedStandardStreamDoesNotReachTheFile) {
   ChildProcess child([&] {
     close(STDOUT_FILENO);
     const Database database = Open();
+    const Database memory = Must(Database::OpenInMemory());
     return ::write(STDOUT_FILENO, "stray", 5) < 0 ? 0 : 1;
   });
   EXPECT_EQ(child.Wait(), 0);

@@ -61,6 +61,34 @@ TEST_P(UpkeepPowerCutTest, CompactionLosesNothingAtAnyStep) {
   EXPECT_GT(images_, 100);
 }
 
+TEST_P(UpkeepPowerCutTest, ReleasingWholeSubtreesHappensWhollyOrNotAtAll) {
+  const auto commit = [&](const std::function<void(WriteTxn&)>& change) {
+    WriteTxn txn = Must(database_.BeginWrite());
+    change(txn);
+    const std::deque<Model> either = {ReadModel(Must(database_.BeginRead())), ReadModel(txn)};
+    BeforeEachFlush(
+        disk_, [&] { EXPECT_EQ(FindLoss(disk_.CutPower(random_), either, random_, images_), ""); });
+    Must(txn.Commit());
+    BeforeEachFlush(disk_, [] {});
+    EXPECT_EQ(FindLoss(disk_.CutPower(random_), {either.back()}, random_, images_), "");
+  };
+  // Keys that share a long start with few neighbours make the table three levels deep.
+  const auto key_of = [](uint64_t i) {
+    return BigEndian(i / 8) + std::string(400, 'k') + BigEndian(i);
+  };
+  commit([&](WriteTxn& txn) {
+    WriteTable deep = Must(txn.OpenTable("deep"));
+    WriteIndex hot = Must(txn.OpenIndex("hot"));
+    for (uint64_t i = 0; i < 200; ++i) Must(deep.Put(key_of(i), std::string(1200, 'v')));
+    for (uint64_t i = 0; i < 3000; ++i) Must(hot.Add("key", random_()));
+  });
+  commit([&](WriteTxn& txn) {
+    Must(Must(txn.OpenTable("deep")).EraseRange(KeyRange::Between(key_of(9), key_of(130))));
+  });
+  commit([](WriteTxn& txn) { Must(Must(txn.OpenIndex("hot")).Erase("key")); });
+  commit([](WriteTxn& txn) { Must(txn.Drop("deep")); });
+}
+
 TEST_P(UpkeepPowerCutTest, ABackupIsAbsentOrWholeAndOnceDoneIsThere) {
   disk_.backup_disk = &backup_disk_;
   backup_disk_.may_harm_slots = false;

@@ -51,8 +51,6 @@ class CompositeScheme {
   absl::StatusOr<std::string> Encode(std::span<const std::string> numbers) const;
   absl::StatusOr<std::vector<std::string>> Decode(std::string_view encoded) const;
 
-  size_t size() const { return fields_.size(); }
-
  private:
   CompositeScheme(std::vector<PrintableScheme> fields, char delimiter)
       : fields_(std::move(fields)), delimiter_(delimiter) {}

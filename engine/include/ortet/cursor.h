@@ -76,11 +76,11 @@ class IdCursor : public internal::BatchCursor<uint64_t> {
 
   // For each of the key's ids in [first, first + 64 * bits.size()), sets bit (id - first) % 64 of
   // word (id - first) / 64; dense ids go a word at a time. Leaves a forward cursor as Seek to the
-  // end of that window would.
+  // end of that window would. After this and the next, id() needs another Next().
   void MarkWindow(uint64_t first, std::span<uint64_t> bits);
 
   // Moves those of `ids` that the key has to the front, and returns how many they are. Quickest if
-  // they are in order. The cursor stays where it is.
+  // they are in order. The next Next() is unaffected.
   size_t KeepMembers(std::span<uint64_t> ids);
 };
 

@@ -49,6 +49,7 @@ class ReadIndex {
   internal::ObjectHandle handle_;
 };
 
+// Errors are as for WriteTable, and a long run of adds is gathered as one of puts is.
 class WriteIndex : public ReadIndex {
  public:
   // Adding a pair twice changes nothing.
@@ -63,7 +64,7 @@ class WriteIndex : public ReadIndex {
   absl::Status Append(std::string_view key, uint64_t id);
   absl::Status Append(std::string_view key, std::string_view id);
 
-  // Batches in any order, applied in sorted order.
+  // These check all the pairs, and then add each.
   absl::Status AddMany(std::span<const Pair> pairs);
   absl::Status AddMany(std::span<const BytesPair> pairs);
 

@@ -31,7 +31,7 @@ struct Options {
   // How long to wait for the writer's turn before DeadlineExceeded. Unset waits for ever.
   std::optional<std::chrono::milliseconds> write_timeout = std::nullopt;
 
-  // Bytes of changed pages that a write transaction holds before it spills them to the file.
+  // Bytes of rows and changed pages that a write transaction holds before it spills to the file.
   size_t memory_budget = size_t{256} << 20;
 
   // For a new file, before the umask.

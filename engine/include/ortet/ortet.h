@@ -1,4 +1,5 @@
 // Everything a program needs to use Ortet. Start reading at database.h.
+// Tools include inspect.h, salvage.h and tuple_text.h besides.
 #pragma once
 
 #include "ortet/check.h"

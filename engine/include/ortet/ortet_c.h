@@ -134,7 +134,8 @@ typedef struct ortet_item {
   uint64_t number;   /* An integer id; from ortet_index_keys, how many ids the key has. */
 } ortet_item;
 
-/* The first call gives the first item. ORTET_ABSENT at the end. */
+/* The first call gives the first item, or says why the scan cannot be made. ORTET_ABSENT at the
+ * end. */
 int ortet_cursor_next(ortet_cursor* cursor, ortet_item* item);
 
 /* The next item is then the first with this key or beyond it, in the cursor's direction. */

@@ -24,10 +24,6 @@ template <IdKind Id>
 using IdView = std::conditional_t<std::is_same_v<Id, uint64_t>, uint64_t, std::string_view>;
 
 template <IdKind Id>
-inline constexpr IdType kIdTypeOf =
-    std::is_same_v<Id, uint64_t> ? IdType::kInteger : IdType::kBytes;
-
-template <IdKind Id>
 IdView<Id> IdOf(const PairCursor& pair) {
   if constexpr (std::is_same_v<Id, uint64_t>) {
     return pair.id();

@@ -44,9 +44,10 @@ class ReadTable {
   internal::ObjectHandle handle_;
 };
 
-// InvalidArgument changes nothing. After any other error the transaction cannot commit, unless it
-// is rolled back to an earlier savepoint. A long run of puts is gathered and applied in key order,
-// so damage or a full disk may instead fail a later call, even a read.
+// InvalidArgument, and a call on a dropped table, change nothing. After any other error the
+// transaction cannot commit, unless it is rolled back to an earlier savepoint. A long run of puts
+// is gathered and applied in key order, so damage or a full disk may instead fail a later call,
+// even a read.
 class WriteTable : public ReadTable {
  public:
   // Inserts or overwrites. In a table with declared columns, the bytes must fit them.

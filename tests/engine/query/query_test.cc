@@ -4,11 +4,11 @@
 
 #include <fstream>
 #include <ranges>
-#include <sstream>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "ortet/id_set.h"
+#include "tests/engine/file_content.h"
 #include "tests/engine/fixture.h"
 
 namespace ortet::test {
@@ -196,7 +196,7 @@ class DamagedQueryTest : public DatabaseTest {
   template <typename Choose>
   void Damage(Choose choose) {
     Close();
-    if (sound_.empty()) sound_ = (std::ostringstream() << std::ifstream(path()).rdbuf()).str();
+    if (sound_.empty()) sound_ = test::FileContent(path());
     std::string file = sound_;
     for (size_t at = 0; at < file.size(); at += kPageSize) {
       if (choose(at / kPageSize, std::string_view(sound_).substr(at, kPageSize)))

@@ -1,6 +1,5 @@
 // Random queries must agree with a filter over everything. ORTET_QUERY_SEEDS runs more of them.
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
 #include <map>
 #include <set>
@@ -10,14 +9,10 @@
 #include "ortet/query.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/query/oracle.h"
+#include "tests/engine/setting.h"
 
 namespace ortet::test {
 namespace {
-
-uint64_t Seeds(uint64_t by_default) {
-  const char* const wanted = std::getenv("ORTET_QUERY_SEEDS");
-  return wanted != nullptr ? std::stoull(wanted) : by_default;
-}
 
 template <typename Id>
 Id MakeId(uint64_t number) {
@@ -124,7 +119,8 @@ class RandomQueryTest : public DatabaseTest {
  protected:
   template <typename Check>
   void ForEachSeed(uint64_t seeds, Check check) {
-    for (uint64_t seed = 0; seed < Seeds(seeds) && !HasFailure(); ++seed) {
+    for (uint64_t seed = 0; seed < test::Setting("ORTET_QUERY_SEEDS", seeds) && !HasFailure();
+         ++seed) {
       SCOPED_TRACE(absl::StrCat("seed ", seed));
       WriteTxn txn = BeginWrite();
       check(txn, seed);

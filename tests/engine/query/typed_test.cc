@@ -133,6 +133,7 @@ TEST_F(TypedTest, WhatDoesNotFitIsNeitherStoredNorRead) {
   EXPECT_THAT(narrow.Get(2).status().ToString(), HasSubstr("is null"));
   EXPECT_FALSE(narrow.All().ToVector().ok());
   EXPECT_FALSE(narrow.All().First().ok());
+  Must(txn.Commit());
 }
 
 TEST_F(TypedTest, AnIndexTakesAndGivesPlainValues) {
@@ -159,6 +160,7 @@ TEST_F(TypedTest, AnIndexTakesAndGivesPlainValues) {
   auto words = Must(Index<Key<int>, std::string>("words").Open(txn));
   Must(words.Add(3, "two"));
   EXPECT_EQ(Must(words.Ids(Eq(3)).First()), "two");
+  Must(txn.Commit());
 }
 
 using Orders = Table<Key<uint64_t>, Record<&Order::customer, &Order::cents>>;
@@ -202,6 +204,7 @@ TEST_F(TypedTest, ARowThatAnIndexRefusesChangesNothing) {
   EXPECT_TRUE(absl::IsInvalidArgument(orders.Put(1, {"\xFF", 6})));
   EXPECT_EQ(Must(orders.Get(1))->cents, 5);
   EXPECT_EQ(Must(Must(kByCustomer.Open(txn)).Ids(Eq("ada")).ToVector()), Ids{1});
+  Must(txn.Commit());
 }
 
 TEST_F(TypedTest, ANewIndexIsFilledAndOneOutOfStepIsRefused) {
@@ -212,6 +215,7 @@ TEST_F(TypedTest, ANewIndexIsFilledAndOneOutOfStepIsRefused) {
   EXPECT_EQ(Must(Must(kByCustomer.Open(txn)).Count("ada")), 100);
   Must(plain.Erase(0));
   EXPECT_THAT(kOrders.Open(txn).status().ToString(), HasSubstr("1000 pairs for 999 rows"));
+  Must(txn.Commit());
 }
 
 }  // namespace

@@ -1,12 +1,18 @@
+// What indexes with either type of id have in common.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
+#include "btree/byte_set.h"
 #include "btree/cursor.h"
-#include "engine/editor.h"
+#include "btree/integer_set.h"
 
 namespace ortet::internal {
+
+template <typename Id>
+using SetOf = std::conditional_t<std::is_same_v<Id, uint64_t>, btree::IntegerSet, btree::ByteSet>;
 
 // The number of an index's pairs that are below (key, id).
 template <typename Id>
