@@ -122,6 +122,7 @@ Sample ReaderBesideWriter(const Trial& trial) {
   KeyList written;
   const auto read_and_write = [&](auto& db) {
     Sample reader;
+    Require(writes.size() > kRowsEach, "too few rows");
     Sample writer;
     std::atomic<bool> reading = true;
     RunThreads(2, [&](size_t thread) {

@@ -24,10 +24,14 @@ struct IdTotal {
 
 inline size_t HotKeyOf(uint32_t row) { return Scatter(row) % kHotKeys.size(); }
 
+inline std::filesystem::path HotKeyDirectory(const Trial& trial, bool ascending) {
+  return trial.directory / (ascending ? "ascending_ids" : "random_ids");
+}
+
 template <typename Store>
 Sample CreateHotKeys(const Trial& trial, bool ascending) {
   const KeyList& ids = ascending ? trial.data.sorted() : trial.data.Shuffled(trial.data.rows());
-  const auto directory = trial.directory / (ascending ? "ascending_ids" : "random_ids");
+  const auto directory = HotKeyDirectory(trial, ascending);
   return Create<Store>(trial, directory, kIndexOptions, [&](auto& session) {
     return WriteEach(session, ids, [&](Entry entry) {
       session.AddId(kHotKeys[HotKeyOf(entry.row)], IntegerOf(entry.key), ascending);
@@ -38,7 +42,7 @@ Sample CreateHotKeys(const Trial& trial, bool ascending) {
 // Times `read(session, key)` over every hot key, after a pass that is not timed.
 template <typename Store, typename Read>
 Sample ReadHotKeys(const Trial& trial, bool ascending, Read read) {
-  const auto directory = trial.directory / (ascending ? "ascending_ids" : "random_ids");
+  const auto directory = HotKeyDirectory(trial, ascending);
   if (!std::filesystem::exists(directory)) CreateHotKeys<Store>(trial, ascending);
   const KeyList& ids = trial.data.sorted();
   std::array<IdTotal, kHotKeys.size()> expected;

@@ -1,4 +1,4 @@
-// LMDB with its durable defaults, and every shortcut that its API offers: integer keys, table
+// LMDB with its durable defaults, and these shortcuts: integer keys, table
 // handles opened once, read transactions and cursors renewed, and fixed-size duplicates.
 #include <lmdb.h>
 
@@ -121,6 +121,8 @@ void MergeIds(IdPages& left, IdPages& right, Visit& visit) {
 class LmdbStore {
  public:
   class Session;
+
+  static constexpr bool kMayReadAhead = true;
 
   LmdbStore(const fs::path& directory, const StoreOptions& options)
       : directory_(directory), options_(options), small_tables_(options.small_tables) {

@@ -161,6 +161,7 @@ Sample ChangeTable(const Trial& trial, const StoreOptions& options, Change chang
   {
     Opened<Store> db(directory, TableOptions(trial));
     restore(db.session);
+    db.store.Settle();
   }
   FlushDirectory(directory);
   return sample;

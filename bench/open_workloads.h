@@ -60,7 +60,8 @@ Sample FirstGets(const Trial& trial) {
   return OpenAndGet<Store>(trial, directory, true);
 }
 
-// Reading ahead helps on a small file and hurts on a large one, so the better of both counts.
+// Reading ahead helps on a small file and hurts on a large one, so an engine that has the choice
+// gets the better of both.
 template <typename Store>
 Sample FirstGetsCold(const Trial& trial) {
   const std::filesystem::path directory = ClosedTable<Store>(trial);
@@ -68,7 +69,11 @@ Sample FirstGetsCold(const Trial& trial) {
     EvictDirectory(directory);
     return OpenAndGet<Store>(trial, directory, read_ahead);
   };
-  return std::ranges::min({run(false), run(true)}, {}, &Sample::seconds);
+  if constexpr (requires { Store::kMayReadAhead; }) {
+    return std::ranges::min({run(false), run(true)}, {}, &Sample::seconds);
+  } else {
+    return run(true);
+  }
 }
 
 template <typename Store>

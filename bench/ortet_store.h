@@ -12,9 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "bench/check.h"
 #include "bench/store.h"
-#include "ortet/id_set.h"
 #include "ortet/ortet.h"
-#include "ortet/query.h"
 
 namespace ortet::bench {
 

@@ -4,25 +4,19 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
+
+#include "tests/engine/file_content.h"
 
 namespace ortet::tools {
 
-void CommandTest::SetUp() {
-  std::string pattern = testing::TempDir() + "ortet-command-XXXXXX";
-  ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-  directory_ = pattern;
-}
-
 void CommandTest::TearDown() {
   if (std::filesystem::exists(Path("db"))) Ok("ortet check db");
-  std::filesystem::remove_all(directory_);
 }
 
 Outcome CommandTest::Run(const std::string& script, std::string_view input) const {
   Write(".script", script);
   Write(".in", input);
-  setenv("TEST_DIRECTORY", directory_.c_str(), 1);
+  setenv("TEST_DIRECTORY", directory_.path().c_str(), 1);
   setenv("COMMAND_DIRECTORY", ORTET_COMMAND_DIRECTORY, 1);
   const int status = std::system(R"(cd "$TEST_DIRECTORY" && PATH="$COMMAND_DIRECTORY:$PATH" )"
                                  "bash -o pipefail .script <.in >.out 2>.err");
@@ -50,19 +44,10 @@ testing::AssertionResult CommandTest::Fails(int status, std::string_view words,
 
 void CommandTest::LoadSample() const { Ok("ortet load db", kSample); }
 
-std::string CommandTest::Read(std::string_view name) const {
-  std::ostringstream bytes;
-  bytes << std::ifstream(Path(name), std::ios::binary).rdbuf();
-  return bytes.str();
-}
+std::string CommandTest::Read(std::string_view name) const { return test::FileContent(Path(name)); }
 
 void CommandTest::Write(std::string_view name, std::string_view bytes) const {
   EXPECT_TRUE((std::ofstream(Path(name), std::ios::binary) << bytes).flush());
-}
-
-testing::AssertionResult Contains(std::string_view text, std::string_view part) {
-  if (text.find(part) != text.npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << '"' << part << "\" is not in: " << text.substr(0, 2000);
 }
 
 }  // namespace ortet::tools

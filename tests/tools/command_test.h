@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "tests/engine/fixture.h"
+
 namespace ortet::tools {
 
 struct Outcome {
@@ -17,8 +19,6 @@ struct Outcome {
 
 class CommandTest : public testing::Test {
  protected:
-  void SetUp() override;
-
   // Runs `ortet check` on the file named "db", if there is one. Give damaged files other names.
   void TearDown() override;
 
@@ -44,10 +44,10 @@ class CommandTest : public testing::Test {
   void Write(std::string_view name, std::string_view bytes) const;
 
  private:
-  std::filesystem::path directory_;
+  test::TemporaryDirectory directory_;
 };
 
-testing::AssertionResult Contains(std::string_view text, std::string_view part);
+using test::Contains;
 
 // A dump with every kind of object.
 inline constexpr std::string_view kSample = R"({"dump":"begin","version":1}

@@ -47,8 +47,10 @@ TEST_F(FrameTest, BadUsageIsStatus2) {
 }
 
 TEST_F(FrameTest, OnlyLoadAndPutCreateAFile) {
-  for (const char* command : {"get db t k", "scan db t", "dump db", "erase db t k", "drop db t",
-                              "compact db", "backup db copy", "query db --where t eq 1"}) {
+  for (const char* command :
+       {"get db t k", "scan db t", "dump db", "erase db t k", "drop db t", "compact db",
+        "backup db copy", "query db --where t eq 1", "stat db", "tree db", "page db 0",
+        "trace db t k", "report db", "check db", "salvage db out"}) {
     EXPECT_TRUE(Fails(4, "db", std::string("ortet ") + command)) << command;
   }
   EXPECT_EQ(Ok("ls"), "");

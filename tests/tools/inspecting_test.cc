@@ -43,7 +43,7 @@ TEST_F(InspectingTest, StatShowsTypesCountsAndTheHeaviestKeys) {
   EXPECT_TRUE(Contains(text, "writer none\n"));
   EXPECT_TRUE(Contains(Ok("ortet stat db --json"),
                        R"({"name":"by_city","kind":"index","key":["string"],"keys":2,"rows":4,)"
-                       R"("depth":1,"id":"integer","heaviest":[{"key":["Oslo"],"ids":3}],)"));
+                       R"("depth":1,"id":"int","heaviest":[{"key":["Oslo"],"ids":3}],)"));
   EXPECT_TRUE(
       Contains(Ok("ortet stat db --deep --json"), R"("bytes_by_use":{"leaf":4096},"fill")"));
 }
@@ -51,7 +51,8 @@ TEST_F(InspectingTest, StatShowsTypesCountsAndTheHeaviestKeys) {
 TEST_F(InspectingTest, StatSeesAWriterAndDoesNotWaitForIt) {
   LoadSample();
   EXPECT_TRUE(Contains(Ok("mkfifo in; ortet load db in 2>/dev/null & exec 3>in; "
-                          "until ortet stat db --json | grep '\"writer_active\":true'; do :; done; "
+                          "until ortet stat db --json | grep '\"writer_active\":true'; do "
+                          "((SECONDS < 60)) || exit 1; done; "
                           "ortet check db; exec 3>&-; wait"),
                        "ok:"));
 }
@@ -148,7 +149,8 @@ TEST_F(InspectingTest, NoCommandPrintsAControlCharacterOrChangesTheFile) {
   const std::string page = std::to_string(PageOf("$'\\e[2J'", 1));
   for (const std::string& command :
        {std::string("stat db --deep"), std::string("tree db"), std::string("report db"),
-        "page db " + page, "page db --hex " + page, std::string("salvage db out")}) {
+        "page db " + page, "page db --hex " + page, std::string("salvage db out"),
+        std::string("check db"), std::string("trace db $'\\e[2J' --hex c29b07")}) {
     for (const char* form : {"", " --json"}) {
       const std::string text = Ok(std::string("rm -f out; ortet ").append(command).append(form));
       EXPECT_EQ(text.find_first_of("\x1b\x07\x9b"), std::string::npos) << command << form;

@@ -10,8 +10,7 @@ command_tests = executable(
     '-DORTET_COMMAND_DIRECTORY="@0@"'.format(meson.project_build_root() / 'tools'),
     '-DORTET_MAN_PAGE="\'@0@\'"'.format(meson.project_source_root() / 'tools/ortet.1'),
   ],
-  include_directories: source_root,
-  dependencies: gtest,
+  dependencies: fixture_dep,
   override_options: test_build_options,
 )
 test('command', command_tests, depends: ortet_command, timeout: 120)

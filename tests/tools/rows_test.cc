@@ -1,4 +1,7 @@
 // get, scan, query, put, erase, drop, compact and backup.
+#include <algorithm>
+#include <random>
+
 #include "tests/tools/command_test.h"
 
 namespace ortet::tools {
@@ -142,7 +145,20 @@ TEST_F(PutTest, CreatesAPrivateFileAndOverwritesAKey) {
 }
 
 TEST_F(PutTest, TakesAnyBytesFromStandardInput) {
-  Ok("head -c 300000 /dev/urandom >photo; ortet put db t k <photo; ortet get db t k | cmp - photo");
+  std::string photo(300'000, '\0');
+  std::ranges::generate(photo, std::mt19937(1));
+  Write("photo", photo);
+  Ok("ortet put db t k <photo; ortet get db t k | cmp - photo");
+}
+
+TEST_F(PutTest, StandardInputIsNeverHexAndAnIdFromItMayEndItsLine) {
+  EXPECT_EQ(Ok("printf raw | ortet put db t 61 --hex && ortet get db t a"), "raw");
+  EXPECT_EQ(Ok("echo 7 | ortet put db ids k --index && ortet get db ids k"), "7\n");
+}
+
+TEST_F(PutTest, AFailureThroughADanglingLinkKeepsTheLinkAndLeavesNoFile) {
+  EXPECT_TRUE(Fails(2, "whole number", "ln -s target link; ortet put link ids k x --index"));
+  EXPECT_EQ(Ok("ls"), "link\n");
 }
 
 TEST_F(PutTest, TakesWordsThatLookLikeOptionsOrLists) {
@@ -184,13 +200,15 @@ TEST_F(DropTest, RemovesEachKindOfObject) {
 }
 
 TEST_F(CompactTest, ShrinksTheFileAndKeepsItsRows) {
-  Ok("head -c 8000000 /dev/zero | ortet put db big k && ortet put db blobs ada Lovelace && "
-     "ortet drop db big");
+  Ok("head -c 8000000 /dev/zero | ortet put db big k && head -c 200000 /dev/zero | "
+     "ortet put db above k && ortet drop db big");
+  const std::string rows = Ok("ortet dump db");
+  ASSERT_GT(std::filesystem::file_size(Path("db")), 8000000U);
   const std::string report = Ok("ortet compact db --json");
   const auto size = std::filesystem::file_size(Path("db"));
   EXPECT_LT(size, 1000000U);
   EXPECT_TRUE(Contains(report, "\"bytes_after\":" + std::to_string(size) + "}"));
-  EXPECT_EQ(Ok("ortet dump db"), kSample);
+  EXPECT_TRUE(Ok("ortet dump db") == rows);
 }
 
 TEST_F(BackupTest, CopiesEverythingAndReplacesOnlyIfForced) {

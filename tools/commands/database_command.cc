@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include <atomic>
+#include <chrono>
 #include <cmath>
-#include <csignal>
 
 #include "absl/strings/numbers.h"
+#include "tools/frame/new_file.h"
 
 namespace ortet::tools {
 namespace {
@@ -20,38 +20,15 @@ std::chrono::milliseconds ParseSeconds(const std::string& text) {
   return std::chrono::milliseconds(std::llround(std::min(seconds, kLongest) * 1000));
 }
 
+void Commit(WriteTxn& txn) {
+  const Progress progress("committing");
+  Must(txn.Commit());
+}
+
 WriteTxn WaitToWrite(Database& database) {
   const Progress progress("waiting for another writer");
   return Must(database.BeginWrite());
 }
-
-// Removes a file when it is destroyed or the process is told to stop, unless it is kept.
-class NewFile {
- public:
-  explicit NewFile(const std::string& path) {
-    path_ = path.c_str();
-    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
-      if (std::signal(signal, RemoveAndStop) == SIG_IGN) std::signal(signal, SIG_IGN);
-    }
-  }
-  NewFile(const NewFile&) = delete;
-  NewFile& operator=(const NewFile&) = delete;
-  ~NewFile() { Remove(); }
-
-  static void Keep() { path_ = nullptr; }
-
- private:
-  static void Remove() {
-    if (const char* path = path_.exchange(nullptr)) unlink(path);
-  }
-  static void RemoveAndStop(int signal) {
-    Remove();
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-  }
-
-  static inline std::atomic<const char*> path_ = nullptr;
-};
 
 }  // namespace
 
@@ -83,7 +60,7 @@ void DatabaseCommand::Change(const std::function<void(WriteTxn&)>& change) const
   Database database = OpenToWrite();
   WriteTxn txn = WaitToWrite(database);
   change(txn);
-  Must(txn.Commit());
+  Commit(txn);
 }
 
 void DatabaseCommand::CreateOrChange(const std::function<void(WriteTxn&)>& change) const {
@@ -97,7 +74,7 @@ void DatabaseCommand::CreateOrChange(const std::function<void(WriteTxn&)>& chang
   std::optional<NewFile> new_file;
   if (options.create && Must(txn.List()).empty()) new_file.emplace(path_);
   change(txn);
-  Must(txn.Commit());
+  Commit(txn);
   NewFile::Keep();
 }
 

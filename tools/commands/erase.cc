@@ -1,7 +1,6 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/key_arguments.h"
-#include "tools/formats/jsonl_reader.h"
 
 namespace ortet::tools {
 namespace {
@@ -33,8 +32,7 @@ class Erase final : public DatabaseCommand {
   }
 
   void RemoveId(WriteIndex index, std::string_view key, IdType type) {
-    if (!Must(type == IdType::kInteger ? index.Remove(key, ParseUint64(*id_))
-                                       : index.Remove(key, keys_.Raw(*id_)))) {
+    if (!Must(keys_.WithId(*id_, type, [&](auto id) { return index.Remove(key, id); }))) {
       throw Failure(ExitStatus::kNotFound, Quoted(name_) + " has no id " + Quoted(*id_) +
                                                " under the key " + Quoted(key_));
     }

@@ -69,6 +69,9 @@ class KeyCommand final : public Command {
     if (fields_.has_value() != (name == "composite") || (delimiter_ && !fields_)) {
       throw BadInput("--scheme composite and --fields go together, and --delimiter with them");
     }
+    if (delimiter_ && delimiter_ != ":" && delimiter_ != " ") {
+      throw BadInput("--delimiter is a colon or a space, not " + Quoted(*delimiter_));
+    }
     if (name == "tuple") return ForTuples(encode);
     if (width_) name += std::to_string(*width_);
     if (fields_) name = absl::StrReplaceAll(*fields_, {{",", delimiter_.value_or(":")}});
@@ -102,7 +105,12 @@ class KeyCommand final : public Command {
       const Json& array = parser_.Parse(text);
       if (array.kind != Json::Kind::kArray) throw BadInput("a JSON array of numbers is needed");
       std::vector<std::string> numbers;
-      for (const Json& number : array) numbers.emplace_back(number.text);
+      for (const Json& number : array) {
+        if (number.kind != Json::Kind::kNumber && number.kind != Json::Kind::kString) {
+          throw BadInput("a number is needed, not " + number.Describe());
+        }
+        numbers.emplace_back(number.text);
+      }
       out.Write(Must(scheme.Encode(numbers)));
     };
   }

@@ -5,8 +5,10 @@
 #include <string_view>
 
 #include "ortet/column.h"
+#include "ortet/schema.h"
 #include "tools/formats/json.h"
 #include "tools/frame/command.h"
+#include "tools/frame/text.h"
 
 namespace ortet::tools {
 
@@ -20,6 +22,15 @@ class KeyArguments {
   std::string KeyPrefix(std::string_view text, std::span<const Column> columns);
   std::string Value(std::string_view text, std::span<const Column> columns);
   std::string Raw(std::string_view text) const;
+
+  // Calls `use` with the id as an integer or as bytes, and returns its result.
+  template <typename Use>
+  auto WithId(std::string_view text, IdType type, Use use) const {
+    return type == IdType::kInteger ? use(ParseUint64(text)) : use(std::string_view(Raw(text)));
+  }
+
+  // From here on, raw bytes are taken as they are.
+  void StopDecodingHex() { hex_ = false; }
 
   // Text that is not JSON is a string. The result is valid until the next call, and borrows `text`.
   const Json& AsJson(std::string_view text);

@@ -1,4 +1,5 @@
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -142,9 +143,7 @@ class PageCommand final : public DatabaseCommand {
     }
     if (!page.problem.empty()) json.Field("problem", page.problem);
     if (hex_ || !page.node) {
-      Text hex;
-      hex.WriteHex(page.bytes);
-      json.Field("hex", hex.view());
+      json.Field("hex", absl::BytesToHexString(page.bytes));
     }
     json.EndObject();
     out.EndLine();

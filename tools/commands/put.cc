@@ -1,9 +1,9 @@
 #include <unistd.h>
 
+#include "absl/strings/ascii.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/key_arguments.h"
-#include "tools/formats/jsonl_reader.h"
 #include "tools/formats/line_reader.h"
 
 namespace ortet::tools {
@@ -20,14 +20,15 @@ class Put final : public DatabaseCommand {
   void DeclareRest(Syntax& syntax) override {
     syntax.Add("NAME", "A table or an index; one that is absent gets raw keys", name_);
     syntax.Add("KEY", "Plain text for a raw key, JSON for a typed one", key_);
-    syntax.Add("VALUE", "The value, or the id (default: all of standard input)", value_);
+    syntax.Add("VALUE", "The value, or the id (default: standard input, never hex)", value_);
     syntax.Add("--index", "NAME is an index, and is created with integer ids", index_);
     keys_.Declare(syntax);
   }
 
   ExitStatus Run(Output& /*out*/) override {
     // Read before the writer's turn is taken, so that a slow pipe holds nobody up.
-    if (!value_) value_ = ReadAll(STDIN_FILENO, kMaxValueSize);
+    from_input_ = !value_;
+    if (from_input_) value_ = ReadAll(STDIN_FILENO, kMaxValueSize);
     CreateOrChange([this](WriteTxn& txn) {
       const absl::StatusOr<ObjectInfo> stored = txn.Describe(name_);
       if (index_ || (stored.ok() && stored->kind == ObjectKind::kIndex)) {
@@ -42,19 +43,22 @@ class Put final : public DatabaseCommand {
   void PutValue(WriteTable table) {
     const ObjectInfo info = Must(table.Describe());
     const std::string key = keys_.Key(key_, info.key);
+    if (from_input_) keys_.StopDecodingHex();
     Must(table.Put(key, keys_.Value(*value_, info.value)));
   }
 
   void AddId(WriteIndex index) {
     const ObjectInfo info = Must(index.Describe());
     const std::string key = keys_.Key(key_, info.key);
-    Must(info.id == IdType::kInteger ? index.Add(key, ParseUint64(*value_))
-                                     : index.Add(key, keys_.Raw(*value_)));
+    if (from_input_) keys_.StopDecodingHex();
+    if (from_input_ && info.id == IdType::kInteger) absl::StripAsciiWhitespace(&*value_);
+    Must(keys_.WithId(*value_, info.id, [&](auto id) { return index.Add(key, id); }));
   }
 
   std::string name_;
   std::string key_;
   std::optional<std::string> value_;
+  bool from_input_ = false;
   bool index_ = false;
   KeyArguments keys_;
 };

@@ -1,8 +1,8 @@
 #include "ortet/query.h"
 
 #include <algorithm>
-#include <sstream>
 
+#include "absl/strings/str_split.h"
 #include "ortet/id_set.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
@@ -111,8 +111,8 @@ class Query final : public DatabaseCommand {
     if (reverse_) matches = std::move(matches).Reverse();
     matches = std::move(matches).Offset(offset_.value_or(0)).Limit(limit_.value_or(UINT64_MAX));
     if (explain_) {
-      std::istringstream plan(Must(matches.Explain()));
-      for (std::string step; std::getline(plan, step);) Note(step);
+      for (const auto step : absl::StrSplit(Must(matches.Explain()), '\n', absl::SkipEmpty()))
+        Note({step.data(), step.size()});
     }
     const Progress progress("searching");
     if (count_) return out.Line(std::to_string(Must(matches.Count())));

@@ -4,7 +4,7 @@
 #include "ortet/inspect.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
-#include "tools/formats/jsonl_writer.h"
+#include "tools/formats/kind_name.h"
 #include "tools/reports/faults.h"
 #include "tools/reports/grid.h"
 

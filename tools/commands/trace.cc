@@ -2,7 +2,6 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/key_arguments.h"
-#include "tools/formats/jsonl_reader.h"
 #include "tools/reports/key_text.h"
 #include "tools/reports/node_text.h"
 
@@ -55,13 +54,11 @@ class TraceCommand final : public DatabaseCommand {
   ExitStatus Run(Output& out) override {
     const Database database = OpenToRead();
     const ObjectInfo info = FindTableOrIndex(Must(database.BeginRead()), name_);
-    std::string id_bytes;
-    TracedId id;
     if (id_ && info.kind != ObjectKind::kIndex) throw BadInput("--id needs an index");
-    if (id_ && info.id == IdType::kInteger) id = ParseUint64(*id_);
-    if (id_ && info.id == IdType::kBytes) id = std::string_view(id_bytes = keys_.Raw(*id_));
-
-    const LookupTrace trace = Must(Trace(database, name_, keys_.Key(key_, info.key), id));
+    const auto trace_to = [&](const TracedId& id) {
+      return Must(Trace(database, name_, keys_.Key(key_, info.key), id));
+    };
+    const LookupTrace trace = id_ ? keys_.WithId(*id_, info.id, trace_to) : trace_to({});
     json_ ? WriteJson(out, trace) : WriteText(out, trace, info.kind);
     Must(trace.status);
     return trace.rows == 0 ? ExitStatus::kNotFound : ExitStatus::kDone;

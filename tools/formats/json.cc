@@ -3,6 +3,8 @@
 
 #include <simdjson.h>
 
+#include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "tools/frame/failure.h"
@@ -10,6 +12,30 @@
 
 namespace ortet::tools {
 namespace {
+
+constexpr int kMaxJsonDepth = 256;
+constexpr size_t kMaxJsonValues = size_t{1} << 21;
+
+bool IsJsonNumber(std::string_view text) {
+  const auto take = [&text](char one, char other) {
+    const bool found = text.starts_with(one) || text.starts_with(other);
+    text.remove_prefix(found ? 1 : 0);
+    return found;
+  };
+  const auto take_digits = [&text] {
+    const size_t count = std::ranges::find_if_not(text, absl::ascii_isdigit) - text.begin();
+    text.remove_prefix(count);
+    return count > 0;
+  };
+  take('-', '-');
+  if (!take('0', '0') && !take_digits()) return false;
+  if (take('.', '.') && !take_digits()) return false;
+  if (take('e', 'E')) {
+    take('+', '-');
+    if (!take_digits()) return false;
+  }
+  return text.empty();
+}
 
 namespace ondemand = simdjson::ondemand;
 
@@ -142,27 +168,6 @@ std::string Json::Describe() const {
     default:
       return std::string(text);
   }
-}
-
-bool IsJsonNumber(std::string_view text) {
-  const auto take = [&text](char one, char other) {
-    const bool found = text.starts_with(one) || text.starts_with(other);
-    text.remove_prefix(found ? 1 : 0);
-    return found;
-  };
-  const auto take_digits = [&text] {
-    const size_t count = std::ranges::find_if_not(text, absl::ascii_isdigit) - text.begin();
-    text.remove_prefix(count);
-    return count > 0;
-  };
-  take('-', '-');
-  if (!take('0', '0') && !take_digits()) return false;
-  if (take('.', '.') && !take_digits()) return false;
-  if (take('e', 'E')) {
-    take('+', '-');
-    if (!take_digits()) return false;
-  }
-  return text.empty();
 }
 
 }  // namespace ortet::tools

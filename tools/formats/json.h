@@ -5,12 +5,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace ortet::tools {
-
-inline constexpr int kMaxJsonDepth = 256;
-inline constexpr size_t kMaxJsonValues = size_t{1} << 21;
 
 // One value. Those inside an array or object follow it in memory, and range-for visits them.
 struct Json {
@@ -50,8 +46,5 @@ class JsonParser {
 
   std::unique_ptr<Simdjson> simdjson_;
 };
-
-// Whether the text is a number by JSON's grammar.
-bool IsJsonNumber(std::string_view text);
 
 }  // namespace ortet::tools

@@ -53,8 +53,7 @@ void WriteEscaped(Text& out, std::string_view text) {
   }
 }
 
-}  // namespace
-
+// Whether the bytes are ASCII that stands in a JSON string as it is.
 bool IsPlainJson(std::string_view bytes) {
   // Without an early exit the compiler checks 16 bytes at a time.
   uint8_t special = 0;
@@ -64,6 +63,8 @@ bool IsPlainJson(std::string_view bytes) {
   }
   return special == 0;
 }
+
+}  // namespace
 
 void WriteJsonString(Text& out, std::string_view text) {
   out.Write('"');

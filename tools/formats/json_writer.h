@@ -8,9 +8,6 @@
 
 namespace ortet::tools {
 
-// Whether the bytes are ASCII that stands in a JSON string as it is.
-bool IsPlainJson(std::string_view bytes);
-
 // Writes the string with its quotes. Requires UTF-8.
 void WriteJsonString(Text& out, std::string_view text);
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <initializer_list>
 
 #include "ortet/scalars.h"
 #include "tools/formats/json.h"
 #include "tools/formats/jsonl_writer.h"
+#include "tools/formats/kind_name.h"
 #include "tools/formats/line_reader.h"
 #include "tools/formats/tuple_json.h"
 #include "tools/frame/failure.h"
@@ -268,25 +268,10 @@ class JsonlReader final : public LoadFormat {
   std::string value_;
 };
 
-std::optional<uint64_t> ParseDigits(std::string_view text) {
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 }  // namespace
 
 std::unique_ptr<LoadFormat> NewJsonlReader(Loader& loader) {
   return std::make_unique<JsonlReader>(loader);
-}
-
-uint64_t ParseUint64(std::string_view text) {
-  if (const auto number = ParseDigits(text)) return *number;
-  if (const auto whole = BigInt::Parse(text); whole.ok()) {
-    if (const auto number = ParseDigits(whole->ToString())) return *number;
-  }
-  throw BadInput(Quoted(text) + " is not a whole number from 0 to " + std::to_string(UINT64_MAX));
 }
 
 }  // namespace ortet::tools

@@ -2,6 +2,7 @@
 
 #include "ortet/utf8.h"
 #include "tools/formats/json_writer.h"
+#include "tools/formats/kind_name.h"
 #include "tools/formats/tuple_json.h"
 #include "tools/frame/failure.h"
 
@@ -35,11 +36,6 @@ void Walk(Cursor cursor, const Selection& selection, Progress& progress, const V
 }
 
 }  // namespace
-
-std::string_view KindName(ObjectKind kind) {
-  if (kind == ObjectKind::kSequence) return "sequence";
-  return kind == ObjectKind::kTable ? "table" : "index";
-}
 
 void WriteBytesField(Text& out, std::string_view field, std::string_view bytes,
                      std::span<const Column> columns, Layout layout) {

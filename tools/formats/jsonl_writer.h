@@ -13,9 +13,6 @@ namespace ortet::tools {
 
 inline constexpr uint64_t kDumpVersion = 1;
 
-// "table", "index" or "sequence".
-std::string_view KindName(ObjectKind kind);
-
 // Writes `"key":[38,7]`, `"key":"text"` or `"key_hex":"ff00"`, for the field "key" or another.
 void WriteBytesField(Text& out, std::string_view field, std::string_view bytes,
                      std::span<const Column> columns, Layout layout = Layout::kKey);

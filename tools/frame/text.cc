@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "absl/strings/str_format.h"
+#include "ortet/scalars.h"
 #include "tools/frame/failure.h"
 
 namespace ortet::tools {
@@ -53,6 +56,13 @@ std::string Escape(std::string_view bytes, bool keep_layout) {
     bytes.remove_prefix(std::max<size_t>(length, 1));
   }
   return text;
+}
+
+std::optional<uint64_t> ParseDigits(std::string_view text) {
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
 }
 
 }  // namespace
@@ -107,6 +117,14 @@ void AppendFromHex(std::string_view hex, std::string& bytes) {
   if (seen == kNotHex || hex.size() % 2 != 0) {
     throw BadInput(Quoted(hex) + " is not hex, which has two digits for each byte");
   }
+}
+
+uint64_t ParseUint64(std::string_view text) {
+  if (const auto number = ParseDigits(text)) return *number;
+  if (const auto whole = BigInt::Parse(text); whole.ok()) {
+    if (const auto number = ParseDigits(whole->ToString())) return *number;
+  }
+  throw BadInput(Quoted(text) + " is not a whole number from 0 to " + std::to_string(UINT64_MAX));
 }
 
 std::string Escaped(std::string_view bytes) { return Escape(bytes, false); }

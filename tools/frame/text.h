@@ -88,4 +88,7 @@ std::string Counted(uint64_t count, std::string_view noun);
 // "512 B", "1.5 MiB".
 std::string ByteSize(uint64_t bytes);
 
+// Reads a number in any notation, such as an id. Throws Failure unless 64 bits hold it exactly.
+uint64_t ParseUint64(std::string_view text);
+
 }  // namespace ortet::tools

@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "tools/formats/jsonl_writer.h"
+#include "tools/formats/kind_name.h"
 #include "tools/reports/key_text.h"
 
 namespace ortet::tools {

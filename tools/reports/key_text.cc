@@ -1,7 +1,9 @@
 #include "tools/reports/key_text.h"
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "tools/formats/jsonl_writer.h"
+#include "tools/formats/kind_name.h"
 #include "tools/formats/tuple_json.h"
 
 namespace ortet::tools {
@@ -46,9 +48,7 @@ void WriteKeyField(JsonWriter& json, std::string_view field, std::string_view by
   if (Fits(bytes, columns, layout)) {
     return WriteBytesField(json.NextValue(), field, bytes, columns, layout);
   }
-  Text hex;
-  hex.WriteHex(bytes);
-  json.Field(std::string(field) + "_hex", hex.view());
+  json.Field(std::string(field) + "_hex", absl::BytesToHexString({bytes.data(), bytes.size()}));
 }
 
 std::string NodeKeyText(NodeInfo::Kind kind, std::string_view key,

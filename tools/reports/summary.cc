@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "tools/formats/jsonl_writer.h"
+#include "tools/formats/kind_name.h"
 #include "tools/formats/tuple_json.h"
 #include "tools/reports/faults.h"
 #include "tools/reports/key_text.h"
@@ -45,7 +45,7 @@ void WriteTreeFields(JsonWriter& json, const ObjectSummary& object, Detail detai
   json.Field("keys", info.keys).Field("rows", info.rows).Field("depth", object.depth);
   if (detail != Detail::kQuick) WriteCensus(json, object.census, detail);
   if (info.kind != ObjectKind::kIndex) return;
-  json.Field("id", info.id == IdType::kBytes ? "bytes" : "integer").Key("heaviest").BeginArray();
+  json.Field("id", info.id == IdType::kBytes ? "bytes" : "int").Key("heaviest").BeginArray();
   for (const HeavyKey& heavy : object.heaviest) {
     WriteKeyField(json.BeginObject(), "key", heavy.key, info.key);
     json.Field("ids", heavy.ids).EndObject();
