@@ -63,9 +63,9 @@ void Backlog::Sort(std::span<Ticket> tickets, std::string_view Row::* field) {
                         [&](Ticket ticket) { return std::pair(At(ticket).*field, ticket); });
       continue;
     }
-    for (size_t end = group.size(), begin = end; end > 0; end = begin) {
-      while (--begin > 0 && Tie(group[begin - 1], group[begin])) {
-      }
+    for (size_t end = group.size(), begin = 0; end > 0; end = begin) {
+      begin = end - 1;
+      while (begin > 0 && Tie(group[begin - 1], group[begin])) --begin;
       if (end - begin > 1) groups.push_back({group.subspan(begin, end - begin), shared, depth + 1});
     }
   }
