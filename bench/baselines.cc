@@ -56,6 +56,21 @@ Sample OnFragmentedTable(const Trial& trial, const Suite::mapped_type& workload)
   return workload(fragmented);
 }
 
+// Erasing a sample's large values leaves a hole in one file and is cut off the other. With this,
+// the next sample has to grow both, as the first did.
+void FillLargeHoles(const Trial& trial) {
+  const fs::path directory = TableDirectory(trial, trial.data.spec().sorted_load);
+  Check(Must(Database::Open(OrtetFile(directory))).Write([&](WriteTxn& txn) {
+    WriteTable ballast = Must(txn.OpenTable("ballast"));
+    const std::string value(kLargeCommitBytes, 'b');
+    for (size_t i = 0; i <= trial.operations; ++i) {
+      Check(ballast.Put(std::to_string(Must(txn.NextInSequence("ballast keys"))), value));
+    }
+    return absl::OkStatus();
+  }));
+  FlushDirectory(directory);
+}
+
 // Inserts a (key, id) row for each id in random order. The detail is the bytes for each row.
 Sample InsertPairs(const Trial& trial, bool one_key) {
   const KeyList& ids = trial.data.Shuffled(trial.data.rows());
@@ -143,7 +158,11 @@ void AddBaselineWorkloads(Suite& ortet, Suite& baseline) {
   };
   add_fragmented("fragmented_commit_1", ortet.at("commit_1"));
   add_fragmented("fragmented_commit_100", ortet.at("commit_100"));
-  add_fragmented("fragmented_commit_large", ortet.at("commit_large"));
+  add_fragmented("fragmented_commit_large", [large = ortet.at("commit_large")](const Trial& trial) {
+    const Sample sample = large(trial);
+    FillLargeHoles(trial);
+    return sample;
+  });
 
   ortet["insert_duplicates"] = [](const Trial& trial) { return InsertPairs(trial, true); };
   baseline["insert_duplicates"] = [](const Trial& trial) { return InsertPairs(trial, false); };

@@ -46,7 +46,7 @@ Sample Commits(const Trial& trial, size_t rows_each, bool deferred) {
 template <typename Store>
 Sample LargeCommits(const Trial& trial) {
   const KeyList& keys = trial.data.Absent(trial.operations);
-  Values values(size_t{1} << 20);
+  Values values(kLargeCommitBytes);
   return ChangeTable<Store>(
       trial, TableOptions(trial),
       [&](auto& db) {

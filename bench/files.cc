@@ -91,6 +91,15 @@ std::string ReadFile(const fs::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+uint64_t BytesWritten() {
+  std::ifstream counters("/proc/self/io");
+  std::string name;
+  uint64_t count = 0;
+  while (counters >> name >> count && name != "wchar:") continue;
+  Require(name == "wchar:", "cannot read /proc/self/io");
+  return count;
+}
+
 uint64_t BytesReadFromDisk() {
   uint64_t sectors = 0;
   for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {

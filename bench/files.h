@@ -54,6 +54,9 @@ std::string ReadFile(const std::filesystem::path& path);
 // By this process and by its children that have ended.
 uint64_t BytesReadFromDisk();
 
+// By this process's calls, whether or not they have reached the disk.
+uint64_t BytesWritten();
+
 // Runs `body` in a child process, which then exits and destroys nothing.
 void RunInChild(const std::function<void()>& body);
 

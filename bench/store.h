@@ -19,6 +19,8 @@
 
 namespace ortet::bench {
 
+inline constexpr size_t kLargeCommitBytes = size_t{1} << 20;
+
 // What an engine's expert would know about the job when setting it up.
 struct StoreOptions {
   bool index = false;  // Sets of ids under keys, in place of rows.

@@ -30,6 +30,8 @@ Figure InsertedRowBytes(const DataSpec& data) {
   return {"bytes per row", Unit::kBytes, target};
 }
 
+Figure WrittenRowBytes(const DataSpec&) { return {"bytes written per row", Unit::kBytes, {}}; }
+
 Figure IdBytes(const DataSpec&) { return {"bytes per id", Unit::kBytes, {}}; }
 
 Figure AscendingIdBytes(const DataSpec& data) {
@@ -119,7 +121,7 @@ constexpr Workload kWorkloads[] = {
     {"erase", "erase random rows and commit, per row",
      Times(2.5), 30'000, 300'000},
     {"insert_more", "add random rows to the full table and commit, per row",
-     Times(2.5), 10'000, 100'000},
+     Times(2.5), 10'000, 100'000, kNone, WrittenRowBytes},
     {"erase_range", "erase the middle half of the rows and commit"},
     {"commit_1", "a durable commit of one row",
      Times(2), 500, 10'000, kFlush, P99},

@@ -35,12 +35,16 @@ template <typename Store>
 Sample InsertMore(const Trial& trial) {
   const KeyList& keys = trial.data.Absent(trial.operations);
   const Values values = NewValues(trial);
-  return ChangeTable<Store>(
-      trial, TableOptions(trial), [&](auto& db) { return PutEach(db.session, keys, values); },
-      [&](auto& session) {
-        VerifyWritten(session, keys, values);
-        EraseEach(session, keys);
-      });
+  const auto insert = [&](auto& db) {
+    const uint64_t before = BytesWritten();
+    Sample sample = PutEach(db.session, keys, values);
+    sample.detail = static_cast<double>(BytesWritten() - before) / sample.operations;
+    return sample;
+  };
+  return ChangeTable<Store>(trial, TableOptions(trial), insert, [&](auto& session) {
+    VerifyWritten(session, keys, values);
+    EraseEach(session, keys);
+  });
 }
 
 template <typename Store>

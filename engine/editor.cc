@@ -95,7 +95,8 @@ void Editor::PutAnywhere(Object& table, std::string_view key, std::string_view v
   btree::Writer& writer = *table.writer;
   const bool found = writer.Seek(key);
   if (!found && writer.AtEnd()) return InsertLast(table, key, value);
-  if (!writer.clustered()) {
+  // Sorted, each long key would be compared with the one just written, and have to wait for it.
+  if (!writer.clustered() && key.size() <= btree::kMaxShortKey) {
     ++table.scattered_writes;
   } else if (table.scattered_writes != 0) {
     --table.scattered_writes;
