@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "btree/cursor.h"
 #include "btree/sweep.h"
@@ -138,9 +139,13 @@ class Compaction {
     // Several times what the file needs, so only writers who outrun the pass cut it short.
     const uint64_t most_effort = 8 * (pages_ * kPageSize + step_bytes_);
     bool done = false;
+    uint64_t pages_before = pages_;
     for (uint64_t total = 0; !done && total < most_effort;) {
       const auto txn = pager_.BeginWrite(Placement::kLowest);
-      const bool would_grow = avoid.end != 0 || Position(txn->LowestFit(1)) >= growth_limit_;
+      // A few holes, which each step frees again, are no sign that the next one will fit.
+      const bool grew = txn->page_count() > std::exchange(pages_before, txn->page_count());
+      const bool would_grow =
+          grew || avoid.end != 0 || Position(txn->LowestFit(1)) >= growth_limit_;
       if (would_grow && HeldBackBySnapshots(*txn)) break;
       txn->Avoid(PageNumber(avoid.begin), PageNumber(avoid.end));
       btree::Effort effort(step_bytes_);
