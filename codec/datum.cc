@@ -1,24 +1,10 @@
 #include "ortet/datum.h"
 
-#include <algorithm>
-
-#include "absl/strings/escaping.h"
+#include "codec/quote.h"
 #include "codec/scalar_text.h"
 #include "ortet/tuple_text.h"
 
 namespace ortet {
-namespace {
-
-// Abseil's UTF-8 escape would let the C1 control characters through.
-std::string Quote(std::string_view text) {
-  const bool has_c1 = std::ranges::adjacent_find(text, [](uint8_t first, uint8_t second) {
-                        return first == 0xC2 && second < 0xA0;
-                      }) != text.end();
-  const absl::string_view view(text.data(), text.size());
-  return '"' + (has_c1 ? absl::CHexEscape(view) : absl::Utf8SafeCHexEscape(view)) + '"';
-}
-
-}  // namespace
 
 absl::StatusOr<Datum> Datum::Parse(ColumnType type, std::string_view text) {
   Datum datum;
@@ -80,7 +66,7 @@ std::string Datum::ToString() const {
     } else if (reader.token() != Token::kScalar) {
       text += reader.token() == Token::kBeginTuple ? '(' : ')';
     } else if (reader.type() == ColumnType::kString) {
-      text += Quote(reader.text());
+      text += internal::Quote(reader.text(), SIZE_MAX);
     } else {
       text.append(reader.type() == ColumnType::kBytes ? "0x" : "").append(reader.text());
     }

@@ -1,6 +1,5 @@
 #include "engine/checks.h"
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/guard.h"
 #include "ortet/utf8.h"
@@ -29,13 +28,6 @@ void RefuseUnless(const absl::Status& fits, std::string_view name) {
 }
 
 }  // namespace
-
-std::string Quote(std::string_view name) {
-  const std::string_view shown = name.substr(0, kMaxNameSize);
-  const absl::string_view text(shown.data(), shown.size());
-  return absl::StrCat("\"", IsUtf8(shown) ? absl::Utf8SafeCHexEscape(text) : absl::CHexEscape(text),
-                      "\"");
-}
 
 void CheckName(std::string_view name) {
   if (name.size() > kMaxNameSize) RefuseSize("name", name.size(), kMaxNameSize);

@@ -4,13 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "codec/quote.h"
 #include "engine/objects.h"
 #include "ortet/schema.h"
 
 namespace ortet::internal {
-
-// In quotes, with control characters and invalid bytes escaped.
-std::string Quote(std::string_view name);
 
 void CheckName(std::string_view name);
 void CheckColumns(const Columns& columns);

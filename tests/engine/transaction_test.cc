@@ -67,6 +67,15 @@ TEST_F(TransactionTest, ANameIsShortNonEmptyUtf8) {
   EXPECT_EQ(Must(txn.List()).size(), 1);
 }
 
+TEST_F(TransactionTest, AMessageShowsANameWithItsControlCharactersEscaped) {
+  const auto message = [&](const char* name) {
+    return std::string(BeginRead().Describe(name).status().message());
+  };
+  EXPECT_EQ(message("é\x1b"), R"(nothing is named "é\x1b")");
+  EXPECT_EQ(message("\u009b"), R"(nothing is named "\xc2\x9b")");
+  EXPECT_EQ(message("\x9b"), R"(nothing is named "\x9b")");
+}
+
 TEST_F(TransactionTest, OneTransactionCoversThousandsOfTables) {
   WriteTxn txn = BeginWrite();
   for (int i = 0; i < 3000; ++i)
