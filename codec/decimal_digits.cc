@@ -3,25 +3,24 @@
 #include <algorithm>
 #include <charconv>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "codec/bad_text.h"
 
 namespace ortet::internal {
 namespace {
 
-bool Take(std::string_view& text, char wanted) {
-  if (!text.starts_with(wanted)) return false;
-  text.remove_prefix(1);
-  return true;
-}
+using absl::ConsumePrefix;
 
 // Returns whether the sign is minus.
-bool TakeSign(std::string_view& text) { return !Take(text, '+') && Take(text, '-'); }
+bool TakeSign(absl::string_view& text) {
+  return !ConsumePrefix(&text, "+") && ConsumePrefix(&text, "-");
+}
 
-std::string_view TakeDigits(std::string_view& text) {
-  const std::string_view digits(
-      text.begin(), std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; }));
+std::string_view TakeDigits(absl::string_view& text) {
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, absl::ascii_isdigit));
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -29,14 +28,14 @@ std::string_view TakeDigits(std::string_view& text) {
 }  // namespace
 
 absl::StatusOr<DecimalDigits> DecimalDigits::Parse(std::string_view text) {
-  std::string_view rest = text;
+  absl::string_view rest(text.data(), text.size());
   DecimalDigits number;
   number.negative = TakeSign(rest);
   number.digits = TakeDigits(rest);
   number.point = std::ssize(number.digits);
-  if (Take(rest, '.')) number.digits += TakeDigits(rest);
+  if (ConsumePrefix(&rest, ".")) number.digits += TakeDigits(rest);
   bool valid = !number.digits.empty();
-  if (Take(rest, 'e') || Take(rest, 'E')) {
+  if (ConsumePrefix(&rest, "e") || ConsumePrefix(&rest, "E")) {
     const bool negative = TakeSign(rest);
     const std::string_view digits = TakeDigits(rest);
     valid = valid && !digits.empty();

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "codec/bad_text.h"
 #include "codec/decimal_digits.h"
 #include "codec/radix.h"
@@ -69,12 +70,6 @@ void Negate(std::string& digits, Radix radix) {
   ++digits[last];
 }
 
-bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 absl::Status TooLong(std::string_view text) {
   return BadText(text, absl::StrFormat("has more than %d digits", kMaxPrintableDigits));
 }
@@ -87,8 +82,8 @@ absl::Status Malformed(std::string_view encoded) {
 
 absl::StatusOr<PrintableScheme> PrintableScheme::Parse(std::string_view name) {
   PrintableScheme scheme;
-  std::string_view rest = name;
-  if (ConsumePrefix(rest, "pad")) {
+  absl::string_view rest(name.data(), name.size());
+  if (absl::ConsumePrefix(&rest, "pad")) {
     const char* const end = rest.data() + rest.size();
     if (std::from_chars(rest.data(), end, scheme.width_).ptr == end && scheme.width_ > 0 &&
         scheme.width_ <= kMaxPrintableDigits) {
@@ -97,14 +92,14 @@ absl::StatusOr<PrintableScheme> PrintableScheme::Parse(std::string_view name) {
     return BadText(name,
                    absl::StrFormat("needs a width from 1 to %d, as in pad18", kMaxPrintableDigits));
   }
-  scheme.signed_ = ConsumePrefix(rest, "signed");
-  if (scheme.signed_ || ConsumePrefix(rest, "unsigned")) {
-    if (ConsumePrefix(rest, "_b94")) {
+  scheme.signed_ = absl::ConsumePrefix(&rest, "signed");
+  if (scheme.signed_ || absl::ConsumePrefix(&rest, "unsigned")) {
+    if (absl::ConsumePrefix(&rest, "_b94")) {
       scheme.base_ = 94;
-    } else if (ConsumePrefix(rest, "_b95")) {
+    } else if (absl::ConsumePrefix(&rest, "_b95")) {
       scheme.base_ = 95;
     }
-    scheme.trim_ = scheme.base_ != 95 && ConsumePrefix(rest, "_trim");
+    scheme.trim_ = scheme.base_ != 95 && absl::ConsumePrefix(&rest, "_trim");
     if (rest.empty()) return scheme;
   }
   return BadText(name,
@@ -202,7 +197,10 @@ absl::StatusOr<std::vector<std::string>> CompositeScheme::Decode(std::string_vie
   std::string_view rest = encoded;
   std::vector<std::string> numbers;
   for (const PrintableScheme& field : fields_) {
-    if (!numbers.empty() && !ConsumePrefix(rest, {&delimiter_, 1})) return Malformed(encoded);
+    if (!numbers.empty()) {
+      if (!rest.starts_with(delimiter_)) return Malformed(encoded);
+      rest.remove_prefix(1);
+    }
     auto number = field.Consume(rest);
     if (!number.ok()) return number.status();
     numbers.push_back(*std::move(number));
