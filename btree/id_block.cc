@@ -20,6 +20,8 @@ uint64_t SumOfLanes(uint64_t word, size_t width) {
 
 }  // namespace
 
+void ThrowBlocksOutOfOrder() { ThrowMalformed("blocks of ids are out of order"); }
+
 IdBlock::IdBlock(std::string_view bytes) {
   const char* const start = bytes.data();
   count_ = TakeVarint(bytes);
@@ -125,6 +127,7 @@ size_t IdBlock::Decode(Position& position, std::span<uint64_t> ids) const {
 }
 
 void IdBlock::AppendTo(std::vector<uint64_t>& ids) const {
+  if (!ids.empty() && ids.back() >= first_) ThrowBlocksOutOfOrder();
   const size_t start = ids.size();
   ids.resize(start + count_);
   const std::span<uint64_t> added = std::span(ids).subspan(start);

@@ -33,6 +33,8 @@ inline uint64_t PayloadSize(uint64_t count, uint64_t first, uint64_t last, size_
   return width == 0 ? BitmapSize(first, last) : (count - 1) * width;
 }
 
+[[noreturn]] void ThrowBlocksOutOfOrder();
+
 // A view of a block, which must be followed by 8 readable bytes.
 class IdBlock {
  public:
@@ -63,6 +65,7 @@ class IdBlock {
 
   // Decodes from `position` on, moves it, and returns how many ids it wrote.
   size_t Decode(Position& position, std::span<uint64_t> ids) const;
+  // Throws DataLoss unless `ids` then still ascend.
   void AppendTo(std::vector<uint64_t>& ids) const;
 
   // Sets bit (id - base) for each id that `bits` has room for.

@@ -155,6 +155,12 @@ size_t IdBlockBuilder::LongestRun(std::span<const uint64_t> ids) const {
   return ids.size();
 }
 
+std::string_view IdBlockBuilder::TakeBlock(std::span<const uint64_t>& ids) {
+  const std::span run = ids.first(LongestRun(ids));
+  ids = ids.subspan(run.size());
+  return Encode(run);
+}
+
 // Only a damaged block is over the limit. It gets no room, and so is decoded and checked.
 IdBlockEdit IdBlockBuilder::EditCopy(const IdBlock& block) {
   const std::string_view used = block.bytes();

@@ -45,14 +45,15 @@ class IdBlockBuilder {
 
   std::string_view Encode(std::span<const uint64_t> ids);
 
-  // How many of the first ids fit in one block: at least one.
-  size_t LongestRun(std::span<const uint64_t> ids) const;
+  // Encodes as many of the first ids as fit, at least one, and removes them.
+  std::string_view TakeBlock(std::span<const uint64_t>& ids);
 
   // As IdBlockEdit's Add and Remove, on a copy that takes whatever size and form it needs.
   std::string_view With(const IdBlock& block, IdBlock::Position at, uint64_t id);
   std::string_view Without(const IdBlock& block, IdBlock::Position at);
 
  private:
+  size_t LongestRun(std::span<const uint64_t> ids) const;
   IdBlockEdit EditCopy(const IdBlock& block);
   std::string_view Padded(size_t used, size_t width);
 

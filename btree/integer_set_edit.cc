@@ -41,20 +41,16 @@ void PutBlocks(Writer& blocks, std::string_view key, std::span<const uint64_t> i
 void AppendBlocks(Writer& blocks, std::span<const uint64_t> ids) {
   IdBlockBuilder builder(kNestedLimit);
   while (!ids.empty()) {
-    const size_t count = builder.LongestRun(ids);
     const BlockKey key(ids.front());
-    if (blocks.Seek(key.view()) || !blocks.AtEnd())
-      ThrowMalformed("blocks of ids are out of order");
-    blocks.Insert(key.view(), builder.Encode(ids.first(count)), 2 * kNestedLimit);
-    ids = ids.subspan(count);
+    if (blocks.Seek(key.view()) || !blocks.AtEnd()) ThrowBlocksOutOfOrder();
+    blocks.Insert(key.view(), builder.TakeBlock(ids), 2 * kNestedLimit);
   }
 }
 
 // As PutBlocks, where no block follows.
 void PutLastBlocks(Writer& blocks, std::string_view key, std::span<const uint64_t> ids) {
-  const size_t count = IdBlockBuilder(kNestedLimit).LongestRun(ids);
-  PutBlocks(blocks, key, ids.first(count));
-  AppendBlocks(blocks, ids.subspan(count));
+  blocks.Put(key, IdBlockBuilder(kNestedLimit).TakeBlock(ids));
+  AppendBlocks(blocks, ids);
 }
 
 std::vector<uint64_t> Merged(const IdBlock& block, std::span<const uint64_t> ids) {
@@ -167,7 +163,6 @@ void JoinWithPrevious(Writer& blocks, uint64_t id) {
   const IdBlock later(cursor.Value());
   if (!cursor.Retreat()) return;
   std::vector<uint64_t> ids = IdsOf(IdBlock(cursor.Value()));
-  if (ids.back() >= later.first()) ThrowMalformed("blocks of ids are out of order");
   later.AppendTo(ids);
   IdBlockBuilder builder(kNestedLimit * 3 / 4);
   const std::string_view joined = builder.Encode(ids);
@@ -187,9 +182,6 @@ std::optional<std::string> IntegerSet::InlineValue(const Tree& blocks) {
   for (bool more = cursor.Settle(); more; more = cursor.Advance()) {
     IdBlock(cursor.Value()).AppendTo(ids);
     if (ids.size() > blocks.root.weight) ThrowMalformed("a set holds more ids than it counts");
-  }
-  if (std::ranges::adjacent_find(ids, std::greater_equal()) != ids.end()) {
-    ThrowMalformed("blocks of ids are out of order");
   }
   if (ids.empty()) return std::string();
   IdBlockBuilder builder(kInlineBlockLimit);

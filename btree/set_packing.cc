@@ -14,18 +14,12 @@ constexpr size_t kRunBytes = 64 * IntegerSet::kNestedLimit;
 
 std::vector<BlockRun::Block> Join(const std::vector<IdBlock>& blocks) {
   std::vector<uint64_t> ids;
-  for (const IdBlock& block : blocks) {
-    if (!ids.empty() && ids.back() >= block.first())
-      ThrowMalformed("blocks of ids are out of order");
-    block.AppendTo(ids);
-  }
+  for (const IdBlock& block : blocks) block.AppendTo(ids);
   std::vector<BlockRun::Block> joined;
   IdBlockBuilder builder(IntegerSet::kNestedLimit);
   for (std::span<const uint64_t> rest = ids; !rest.empty();) {
-    const size_t count = builder.LongestRun(rest);
-    joined.push_back({std::string(BlockKey(rest.front()).view()),
-                      std::string(builder.Encode(rest.first(count)))});
-    rest = rest.subspan(count);
+    const BlockKey key(rest.front());
+    joined.push_back({std::string(key.view()), std::string(builder.TakeBlock(rest))});
   }
   return joined;
 }

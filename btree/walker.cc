@@ -235,7 +235,7 @@ void Walker::VisitBlock(std::string_view block_key, std::string_view value) {
   IdBlock(value).AppendTo(ids_);
   if (block_key.size() != sizeof(uint64_t) || BlockKey(ids_.front()).view() < block_key ||
       (last_id_ && BlockKey(*last_id_).view() >= block_key)) {
-    ThrowMalformed("blocks of ids are out of order");
+    ThrowBlocksOutOfOrder();
   }
   last_id_ = ids_.back();
   visitor_.OnIds(*current_key_, ids_);
