@@ -71,4 +71,9 @@ void SealTree(PageStore& store, Subtree& tree) {
   if (tree.count != 0 && tree.ref.dirty()) tree.ref = SealNode(store, tree.ref);
 }
 
+void WriteTree(PageStore& store, Subtree& tree) {
+  SealTree(store, tree);
+  store.WriteSealed();
+}
+
 }  // namespace ortet::btree

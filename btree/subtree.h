@@ -20,5 +20,11 @@ void ReleaseTree(PageStore& store, PageKind kind, const Subtree& tree);
 
 // Seals the tree's dirty pages, children first and in key order.
 void SealTree(PageStore& store, Subtree& tree);
+// The same, and writes all that is sealed.
+void WriteTree(PageStore& store, Subtree& tree);
+
+// A growing tree is written in steps of this size: large for the disk, and small for the CPU's
+// cache.
+inline constexpr size_t kStreamedBytes = size_t{1} << 20;
 
 }  // namespace ortet::btree

@@ -4,12 +4,6 @@
 #include "btree/set_packing.h"
 
 namespace ortet::btree {
-namespace {
-
-// Large enough for the disk, and small enough for the CPU's cache.
-constexpr size_t kSpillBytes = size_t{2} << 20;
-
-}  // namespace
 
 void TreeBuilder::Add(std::string_view key, std::string_view value) {
   if (writer_.Seek(key) || !writer_.AtEnd()) ThrowMalformed("keys are out of order");
@@ -52,7 +46,7 @@ void TreeBuilder::AddSet(std::string_view key, const Tree& ids) {
 }
 
 void TreeBuilder::SpillIfLarge() {
-  if (txn_.dirty_bytes() < others_bytes_ + kSpillBytes) return;
+  if (txn_.dirty_bytes() < others_bytes_ + kStreamedBytes) return;
   const Subtree sealed = Finish();
   others_bytes_ = txn_.dirty_bytes();
   writer_.Reset(txn_, writer_.tree().kind, sealed, writer_.tree_id());
@@ -60,8 +54,7 @@ void TreeBuilder::SpillIfLarge() {
 
 Subtree TreeBuilder::Finish() {
   Subtree root = writer_.root();
-  SealTree(txn_, root);
-  txn_.WriteSealed();
+  WriteTree(txn_, root);
   txn_.EndOperation();
   return root;
 }

@@ -143,7 +143,7 @@ void Editor::SetSavepoint() {
 }
 
 void Editor::RollBackTo(size_t savepoint) {
-  if (backlog_.bytes() != 0) DropBacklogs();
+  DropBacklogs();
   savepoints_.resize(savepoint + 1);
   const SavedState& saved = savepoints_.back();
   const std::span undone = std::span(saved_objects_).subspan(saved.saved_objects);
@@ -170,8 +170,7 @@ void Editor::Release(size_t savepoint) {
 
 // The object's writer has been used since the latest savepoint. Its entry in the catalog can wait.
 void Editor::WritePages(Object& object) {
-  btree::SealTree(txn_, object.entry.tree);
-  txn_.WriteSealed();
+  btree::WriteTree(txn_, object.entry.tree);
   object.writer_epoch = object.appended_bytes = 0;
 }
 
@@ -185,8 +184,7 @@ pager::Root Editor::Seal() {
     object->changed = false;
   }
   CatalogRoot catalog{catalog_.root(), last_tree_id_};
-  btree::SealTree(txn_, catalog.tree);
-  txn_.WriteSealed();
+  btree::WriteTree(txn_, catalog.tree);
   ForgetPositions(catalog.tree);
   return catalog.ToRoot();
 }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
 #include <string_view>
 #include <vector>
 
+#include "btree/subtree.h"
 #include "btree/writer.h"
 #include "engine/backlog.h"
 #include "engine/id_sets.h"
@@ -128,9 +130,9 @@ class Editor {
   // Fewer writes than this gain nothing from sorting, and a read is likely to follow them.
   static constexpr size_t kDeferAfter = 128;
 
-  // Large enough for the disk, and small enough for the CPU's cache.
-  static constexpr size_t kStreamedBytes = size_t{1} << 20;
-
+  struct OpenedEarlier {
+    bool operator()(const Object* a, const Object* b) const { return a->position < b->position; }
+  };
   struct SavedObject {
     Object* object;
     ObjectState state;
@@ -160,6 +162,9 @@ class Editor {
   bool Defer(Object& object, std::string_view key, std::string_view value) {
     if (object.scattered_writes < kDeferAfter) return false;
     if (!Backlog::Takes(key, value)) return CatchUp(object), false;
+    if (object.deferred.empty()) [[unlikely]] {
+      deferring_.insert(&object);
+    }
     backlog_.Add(object.deferred, key, value);
     return true;
   }
@@ -169,7 +174,7 @@ class Editor {
   void NoteAppended(Object& table, std::string_view key, std::string_view value) {
     table.entry.tree.weight = ++table.entry.tree.count;
     table.appended_bytes += key.size() + std::min(value.size(), btree::kMaxInlineValue);
-    if (table.appended_bytes > kStreamedBytes) [[unlikely]] {
+    if (table.appended_bytes > btree::kStreamedBytes) [[unlikely]] {
       WritePages(table);
     }
   }
@@ -200,6 +205,7 @@ class Editor {
   btree::Writer catalog_;
   uint32_t last_tree_id_;
   Backlog backlog_;
+  std::set<Object*, OpenedEarlier> deferring_;  // Those with rows in the backlog.
   RedoRecord record_;
   const Object* selected_ = nullptr;  // In the record.
   uint64_t rows_erased_in_ranges_ = 0;

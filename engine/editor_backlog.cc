@@ -16,7 +16,7 @@ class Editor::Pass {
         backlog_(editor.backlog_),
         object_(object),
         pages_(pages),
-        step_bytes_(std::min(kStreamedBytes, editor.txn_.budget_bytes() / 4)),
+        step_bytes_(std::min(btree::kStreamedBytes, editor.txn_.budget_bytes() / 4)),
         write_at_(editor.txn_.dirty_bytes() + step_bytes_) {}
 
   void Run(std::span<Backlog::Ticket> tickets) {
@@ -106,17 +106,18 @@ void Editor::ApplyBacklog(Object& object, Pages pages) {
 }
 
 void Editor::CatchUpAll(Pages pages) {
-  if (backlog_.bytes() == 0) return;
-  for (const auto& object : objects_.opened()) ApplyBacklog(*object, pages);
+  while (!deferring_.empty()) ApplyBacklog(**deferring_.begin(), pages);
 }
 
 void Editor::DropBacklog(Object& object) {
   object.scattered_writes = 0;
-  if (!object.deferred.empty()) backlog_.Retire(std::exchange(object.deferred, {}).size());
+  if (object.deferred.empty()) return;
+  backlog_.Retire(std::exchange(object.deferred, {}).size());
+  deferring_.erase(&object);
 }
 
 void Editor::DropBacklogs() {
-  for (const auto& object : objects_.opened()) DropBacklog(*object);
+  while (!deferring_.empty()) DropBacklog(**deferring_.begin());
 }
 
 }  // namespace ortet::internal
