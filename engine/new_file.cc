@@ -21,9 +21,6 @@ NewFile::NewFile(std::filesystem::path path, bool replace, pager::FileSystem& fi
 
 std::optional<pager::FileId> NewFile::Find(const std::filesystem::path& path,
                                            pager::FileSystem& file_system) {
-  if (path.empty() || path.native().find('\0') != std::string::npos) {
-    Refuse("the new file's path is empty or holds a NUL");
-  }
   try {
     return file_system.Open(path, false)->id();
   } catch (const pager::Error& error) {

@@ -108,6 +108,9 @@ class PosixStagedFile final : public StagedFile {
 class PosixFileSystem final : public FileSystem {
  public:
   std::unique_ptr<File> Open(const fs::path& path, bool writable) override {
+    if (path.empty() || path.native().find('\0') != std::string::npos) {
+      throw Error(absl::StatusCode::kInvalidArgument, "the file's path is empty or holds a NUL");
+    }
     return OpenPosixFile(path, writable, path);
   }
 

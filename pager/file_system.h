@@ -82,7 +82,7 @@ class FileSystem {
  public:
   virtual ~FileSystem() = default;
 
-  // NotFound if there is no such file.
+  // NotFound if there is no such file, and InvalidArgument if no file could have the path.
   virtual std::unique_ptr<File> Open(const std::filesystem::path& path, bool writable) = 0;
 
   // Makes a durable file that appears whole or not at all. Does nothing if the path exists.

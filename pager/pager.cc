@@ -63,9 +63,6 @@ std::unique_ptr<File> OpenOrCreate(const std::filesystem::path& path, const Opti
 
 std::shared_ptr<Pager> Pager::Open(const std::filesystem::path& path, const Options& options,
                                    Replay replay, FileSystem& file_system) {
-  if (path.empty() || path.native().find('\0') != std::string::npos) {
-    throw Error(absl::StatusCode::kInvalidArgument, "the database's path is empty or holds a NUL");
-  }
   std::unique_ptr<File> file = OpenOrCreate(path, options, file_system);
   std::error_code no_working_directory;
   const std::filesystem::path absolute = std::filesystem::absolute(path, no_working_directory);

@@ -48,6 +48,14 @@ TEST_F(FileTest, AMissingFileIsCreatedOnlyWhenAsked) {
   EXPECT_TRUE(fs::is_empty(directory_.path()));
 }
 
+TEST_F(FileTest, APathThatNoFileCanHaveIsRefused) {
+  for (const fs::path& bad : {fs::path(), directory_ / std::string_view("a\0b", 3)}) {
+    EXPECT_EQ(Database::Open(bad).status().code(), StatusCode::kInvalidArgument);
+    EXPECT_EQ(db().Backup(bad).code(), StatusCode::kInvalidArgument);
+  }
+  EXPECT_FALSE(fs::exists(directory_ / "a"));
+}
+
 TEST_F(FileTest, AForeignFileIsRefusedAsSuch) {
   for (const size_t size : {0, 5, 5000, 100'000}) {
     ExpectRefused(std::string(size, 't'), StatusCode::kDataLoss, "not an Ortet file");
