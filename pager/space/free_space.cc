@@ -162,7 +162,12 @@ void FreeSpace::Refill(size_t expected) {
   map_.Take(start.value(), exact ? std::clamp<size_t>(expected, 1, Bitmap::kBits) : kRefillPages,
             saving_ ? kMaxSpareRuns - kSmallCommitPages : SIZE_MAX, spare_);
   std::ranges::sort(spare_, std::greater(), &PageRun::first);
-  if (spare_.front().end() > page_count_ || spare_.back().first < kFirstDataPage) {
+  CheckFromMap(spare_.front());
+  CheckFromMap(spare_.back());
+}
+
+void FreeSpace::CheckFromMap(PageRun run) const {
+  if (!run.IsDataWithin(page_count_)) {
     ThrowDamage(root_.page, "it leads to free pages outside the file's data");
   }
 }
@@ -235,9 +240,7 @@ PageRun FreeSpace::TakeRun(uint64_t count) {
   }
   if (!start) return Grow(count);
   const PageRun run{*start, static_cast<uint32_t>(count)};
-  if (!run.IsDataWithin(page_count_)) {
-    ThrowDamage(root_.page, "it leads to free pages outside the file's data");
-  }
+  CheckFromMap(run);
   map_.Remove(run);
   return run;
 }

@@ -63,6 +63,7 @@ class FreeSpace {
   void Release(PageRun run);
   void SpillSpare(size_t keep);
   void Refill(size_t expected);
+  void CheckFromMap(PageRun run) const;
   PageRun Grow(uint64_t count);
   void TrimTail();
 
