@@ -48,7 +48,7 @@ Object& Objects::Add() {
   Object& object = *objects_[size_];
   object.position = size_++;
   object.exists = object.changed = false;
-  object.saved_at = object.writer_epoch = object.appended_bytes = 0;
+  object.saved_at = object.writer_epoch = object.scattered_writes = object.appended_bytes = 0;
   return object;
 }
 

@@ -26,13 +26,6 @@ void Seek(Pairs& pairs, std::string_view key) {
   Must(first.status());
 }
 
-// A C++ cursor keeps an error for later; in C the call that met it returns it.
-template <typename Cursor>
-Cursor Checked(Cursor cursor) {
-  Must(cursor.status());
-  return cursor;
-}
-
 template <typename Action>
 int Move(ortet_cursor* cursor, Action action) {
   return Call([&] {
@@ -87,9 +80,8 @@ int ortet_table_count(const ortet_table* table, const ortet_range* range, uint64
 
 int ortet_table_scan(const ortet_table* table, const ortet_range* range, bool backward,
                      ortet_cursor** cursor) {
-  return Create(cursor, [&] {
-    return Checked(Given(table)->read.Scan(RangeOf(range), DirectionOf(backward)));
-  });
+  return Create(cursor,
+                [&] { return Given(table)->read.Scan(RangeOf(range), DirectionOf(backward)); });
 }
 
 void ortet_table_free(ortet_table* table) { delete table; }
@@ -127,15 +119,14 @@ int ortet_index_scan(const ortet_index* index, const ortet_range* range, bool ba
   return Create(cursor, [&] {
     const ortet::ReadIndex& read = Given(index)->read;
     const ortet::Direction direction = DirectionOf(backward);
-    return Pairs{Checked(read.Scan(RangeOf(range), direction)), read, direction};
+    return Pairs{read.Scan(RangeOf(range), direction), read, direction};
   });
 }
 
 int ortet_index_keys(const ortet_index* index, const ortet_range* range, bool backward,
                      ortet_cursor** cursor) {
-  return Create(cursor, [&] {
-    return Checked(Given(index)->read.Keys(RangeOf(range), DirectionOf(backward)));
-  });
+  return Create(cursor,
+                [&] { return Given(index)->read.Keys(RangeOf(range), DirectionOf(backward)); });
 }
 
 void ortet_index_free(ortet_index* index) { delete index; }

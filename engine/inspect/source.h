@@ -56,7 +56,7 @@ class FileSource final : public Source {
  public:
   explicit FileSource(const std::filesystem::path& path, ProgressCallback progress = {});
 
-  pager::TxnId commit() const override { return pager::TxnId{UINT64_MAX}; }
+  pager::TxnId commit() const override { return pager::kNever; }
   const pager::Storage& storage() const { return storage_; }
 
  private:
