@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "absl/strings/numbers.h"
-#include "tools/frame/new_file.h"
+#include "tools/frame/provisional_file.h"
 
 namespace ortet::tools {
 namespace {
@@ -71,11 +71,11 @@ void DatabaseCommand::CreateOrChange(const std::function<void(WriteTxn&)>& chang
 
   // Another process may have written to the file since it was made. One that writes later finds it
   // gone and fails, because it is removed before this transaction lets go of the writer's turn.
-  std::optional<NewFile> new_file;
+  std::optional<ProvisionalFile> new_file;
   if (options.create && Must(txn.List()).empty()) new_file.emplace(path_);
   change(txn);
   Commit(txn);
-  NewFile::Keep();
+  ProvisionalFile::Keep();
 }
 
 ObjectInfo FindObject(const ReadTxn& txn, std::string_view name) {

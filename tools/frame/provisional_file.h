@@ -9,18 +9,18 @@
 namespace ortet::tools {
 
 // Removes a file when it is destroyed or the process is told to stop, unless it is kept.
-class NewFile {
+class ProvisionalFile {
  public:
-  explicit NewFile(const std::filesystem::path& path)
+  explicit ProvisionalFile(const std::filesystem::path& path)
       : real_path_(std::filesystem::canonical(path)) {
     path_ = real_path_.c_str();
     for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
       if (std::signal(signal, RemoveAndStop) == SIG_IGN) std::signal(signal, SIG_IGN);
     }
   }
-  NewFile(const NewFile&) = delete;
-  NewFile& operator=(const NewFile&) = delete;
-  ~NewFile() { Remove(); }
+  ProvisionalFile(const ProvisionalFile&) = delete;
+  ProvisionalFile& operator=(const ProvisionalFile&) = delete;
+  ~ProvisionalFile() { Remove(); }
 
   static void Keep() { path_ = nullptr; }
 
