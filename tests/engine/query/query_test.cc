@@ -28,6 +28,12 @@ Keys KeysOf(const RowQuery<>& query) {
 
 class QueryTest : public DatabaseTest {
  protected:
+  // So that the check sees what was written, unless the test has ended the transaction.
+  void TearDown() override {
+    if (txn_.List().ok()) Must(txn_.Commit());
+    DatabaseTest::TearDown();
+  }
+
   WriteTable TableOf(const Keys& keys, const Columns& columns = {}) {
     WriteTable table = Must(txn_.OpenTable(absl::StrCat("t", ++tables_), {columns}));
     for (const std::string& key : keys) Must(table.Put(key, ""));

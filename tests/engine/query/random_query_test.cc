@@ -123,7 +123,10 @@ class RandomQueryTest : public DatabaseTest {
          ++seed) {
       SCOPED_TRACE(absl::StrCat("seed ", seed));
       WriteTxn txn = BeginWrite();
+      for (const ObjectInfo& earlier : Must(txn.List())) Must(txn.Drop(earlier.name));
       check(txn, seed);
+      Must(txn.Commit());
+      test::ExpectSound(db());
     }
   }
 };
