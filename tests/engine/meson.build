@@ -63,10 +63,11 @@ test(
 )
 
 test(
-  'upkeep',
+  'engine_threads',
   executable(
-    'upkeep_test',
+    'engine_threads_test',
     'upkeep_threads_test.cc',
+    'write_test.cc',
     dependencies: sizing_dep,
     override_options: test_build_options,
   ),

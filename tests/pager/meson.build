@@ -34,7 +34,6 @@ test(
     'threads_test',
     'bank.cc',
     'threads_test.cc',
-    '../engine/write_test.cc',
     dependencies: fixture_dep,
     override_options: test_build_options,
   ),
