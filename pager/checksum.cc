@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 #ifdef __x86_64__
+#include <immintrin.h>
 #include <xxh_x86dispatch.h>  // Reroutes the calls below to the CPU's widest vectors.
 #endif
 
@@ -13,6 +14,18 @@
 
 namespace ortet::pager {
 namespace {
+
+// xxHash 0.8.1 returns with the upper halves of the AVX registers in use. Until they are cleared,
+// each switch between SSE and AVX code stalls, in the calling program too.
+#ifdef __x86_64__
+[[gnu::target("avx")]] void ClearUpperHalves() { _mm256_zeroupper(); }
+
+void LeaveWideVectors() {
+  if (__builtin_cpu_supports("avx")) ClearUpperHalves();
+}
+#else
+void LeaveWideVectors() {}
+#endif
 
 uint32_t ForExtent(uint64_t checksum) {
   return (static_cast<uint32_t>(checksum) & ~uint32_t{1}) | 2;
@@ -27,7 +40,9 @@ void CheckExtent(uint64_t checksum, const ExtentRef& ref) {
 }  // namespace
 
 uint64_t Checksum(std::string_view bytes, uint64_t seed) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+  const uint64_t checksum = XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+  LeaveWideVectors();
+  return checksum;
 }
 
 uint64_t PageChecksum(const Page& page) {

@@ -3,6 +3,7 @@ test(
   executable(
     'pager_test',
     'bank.cc',
+    'checksum_test.cc',
     'file_test.cc',
     'free_space_test.cc',
     'process_test.cc',
