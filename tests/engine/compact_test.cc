@@ -10,9 +10,9 @@ namespace {
 class CompactTest : public SpaceTest {
  protected:
   // Scaled down, the steps are too, so that every kind of sweep is cut short and resumed.
-  void ReopenWithShortSteps() {
+  void ReopenWithShortSteps(size_t budget = 512 << 10) {
     Close();
-    options_.memory_budget = Scaled(512 << 10, options_.memory_budget);
+    options_.memory_budget = Scaled(budget, options_.memory_budget);
   }
 
   // Both a backup and the compacted file hold the same content, as tightly as a bulk load does.
@@ -167,8 +167,8 @@ TEST_F(CompactTest, AnEmptiedDatabaseBecomesAsSmallAsANewOne) {
 }
 
 TEST_F(CompactTest, ALongReaderKeepsItsSnapshotAndTheFileHardlyGrows) {
-  LoadLoosely(Scaled(20'000, 1'000'000), 500);
-  ReopenWithShortSteps();
+  LoadLoosely(Scaled(80'000, 1'000'000), 500);
+  ReopenWithShortSteps(2 << 20);  // Long enough that each step leaves holes behind.
   const uint64_t before = FileBytes();
   ReadTxn reader = BeginRead();
   const uint64_t digest = Digest(reader);
