@@ -111,8 +111,7 @@ void Editor::CatchUpAll(Pages pages) {
 
 void Editor::DropBacklog(Object& object) {
   object.scattered_writes = 0;
-  if (object.deferred.empty()) return;
-  backlog_.Retire(std::exchange(object.deferred, {}).size());
+  if (!object.deferred.empty()) backlog_.Retire(std::exchange(object.deferred, {}).size());
   deferring_.erase(&object);
 }
 
