@@ -121,7 +121,7 @@ class Compaction {
     const auto txn = pager_.BeginWrite(Placement::kLowest);
     pages_ = txn->page_count();
     used_pages_ = txn->used_pages();
-    first_hole_ = Number(txn->LowestFit(1));
+    first_hole_ = pager::Number(txn->LowestFit(1));
     step_bytes_ = std::clamp<uint64_t>(txn->budget_bytes() / 2, kMinStepBytes, kMaxStepBytes);
   }
 
@@ -142,7 +142,8 @@ class Compaction {
       const auto txn = pager_.BeginWrite(Placement::kLowest);
       // A few holes, which each step frees again, are no sign that the next one will fit.
       const bool grew = txn->page_count() > std::exchange(pages_before, txn->page_count());
-      const bool would_grow = grew || avoid.end != 0 || Number(txn->LowestFit(1)) >= growth_limit_;
+      const bool would_grow =
+          grew || avoid.end != 0 || pager::Number(txn->LowestFit(1)) >= growth_limit_;
       if (would_grow && HeldBackBySnapshots(*txn)) break;
       txn->Avoid(PageNumber(avoid.begin), PageNumber(avoid.end));
       btree::Effort effort(step_bytes_);
@@ -159,7 +160,7 @@ class Compaction {
         [&](pager::Transaction& txn, btree::Writer& writer, btree::Bookmark& at,
             btree::Effort& effort) {
           return btree::Relocate(writer, at, effort, [&](PageNumber first, uint64_t pages) {
-            return should_move(txn, Window{Number(first), Number(first) + pages});
+            return should_move(txn, Window{pager::Number(first), pager::Number(first) + pages});
           });
         },
         avoid);
@@ -171,7 +172,7 @@ class Compaction {
     const auto should_move = [&](pager::Transaction& txn, Window place) {
       if (place.end <= used_pages_) return false;
       const uint64_t pages = place.end - place.begin;
-      const bool fits_lower = Number(txn.LowestFit(pages)) < place.begin;
+      const bool fits_lower = pager::Number(txn.LowestFit(pages)) < place.begin;
       extents_stuck_ |= !fits_lower && pages > 1;
       return fits_lower;
     };

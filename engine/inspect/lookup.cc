@@ -27,7 +27,7 @@ class Outliner final : public TreeReader {
 
  private:
   bool ClaimNode(pager::PageNumber page) override {
-    const auto number = Number(page);
+    const auto number = pager::Number(page);
     return !seen_[number] && (seen_[number] = true);
   }
 
@@ -54,7 +54,7 @@ class Recorder final : public pager::PageSource {
 
   std::string_view ReadExtent(const pager::ExtentRef& ref) const override {
     const std::string_view bytes = pages_.ReadExtent(ref);
-    trace_.steps.emplace_back(Overflow{Number(ref.first), ref.size});
+    trace_.steps.emplace_back(Overflow{pager::Number(ref.first), ref.size});
     return bytes;
   }
 

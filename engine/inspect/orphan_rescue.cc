@@ -64,7 +64,7 @@ void OrphanRescue::CopyIdLeaves(const StoredObject& index, const std::vector<Fau
   for (const Orphan& orphan : orphans_[index.entry.tree_id]) {
     if (orphan.kind != index.identity().id_kind || orphan.freed) continue;
     const std::optional<btree::Node> leaf = Reread(pages_, orphan, page_);
-    if (!leaf || copier_.reached()[Number(page_.number)]) continue;
+    if (!leaf || copier_.reached()[pager::Number(page_.number)]) continue;
     if (!btree::DamageFrom([&] { ids += DescribeNode(*leaf).rows; })) leaves.push_back(orphan);
   }
   const bool keyed = gaps.size() == 1 && ids <= gaps[0].rows;
@@ -75,7 +75,7 @@ void OrphanRescue::CopyIdLeaves(const StoredObject& index, const std::vector<Fau
   });
   for (const Orphan& orphan : leaves) {
     const std::string key =
-        keyed ? gaps[0].keys.begin : absl::StrCat("page ", Number(orphan.position));
+        keyed ? gaps[0].keys.begin : absl::StrCat("page ", pager::Number(orphan.position));
     if (const auto leaf = Reread(pages_, orphan, page_)) copier_.CopyIds(index, *leaf, key, to);
   }
 }

@@ -13,7 +13,7 @@ constexpr uint64_t kBatch = 64;
 
 // A page in the wrong place counts, unless it is a copy of one that has been read in the right one.
 bool IsOrphan(const Page& page, const std::vector<bool>& reached) {
-  const auto number = Number(page.number);
+  const auto number = pager::Number(page.number);
   return page.level == 0 && number < reached.size() && !reached[number] && btree::IsSound(page);
 }
 
@@ -29,7 +29,7 @@ Orphans FindOrphans(const btree::PageReader& pages, const std::vector<bool>& rea
     for (const Page& page : read) {
       const auto position = static_cast<PageNumber>(first++);
       if (!IsOrphan(page, reached)) continue;
-      const bool is_freed = !freed.empty() && freed[Number(page.number)];
+      const bool is_freed = !freed.empty() && freed[pager::Number(page.number)];
       orphans[page.tree].push_back({position, page.checksum, page.kind, page.birth, is_freed});
     }
     return true;

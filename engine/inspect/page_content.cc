@@ -18,7 +18,7 @@ using pager::PageKind;
 
 std::optional<Overflow> OverflowOf(const std::optional<pager::ExtentRef>& extent) {
   if (!extent) return std::nullopt;
-  return Overflow{Number(extent->first), extent->size};
+  return Overflow{pager::Number(extent->first), extent->size};
 }
 
 // `id_kind` is that of the ids in the node, if it has any.
@@ -32,7 +32,7 @@ PageEntry DecodeEntry(Node node, int i, PageKind id_kind) {
   const std::string_view value = node.StoredValue(i);
   if (!node.is_leaf() || node.HasNestedTree(i)) {
     const btree::Subtree child = node.is_leaf() ? btree::NestedTree::Root(value) : node.Child(i);
-    entry.child = Number(child.ref.page);
+    entry.child = pager::Number(child.ref.page);
   } else if (!btree::IsWeighted(node.kind())) {
     entry.value_overflow = OverflowOf(node.ValueExtent(i));
     if (!entry.value_overflow) entry.value = value;

@@ -52,7 +52,7 @@ std::vector<Fault> RowCopier::TakeLosses() {
 }
 
 bool RowCopier::OnNode(btree::Node node, const btree::NodePlace& place) {
-  reached_[Number(node.page().number)] = true;
+  reached_[pager::Number(node.page().number)] = true;
   return TreeReader::OnNode(node, place);
 }
 

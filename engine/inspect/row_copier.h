@@ -56,7 +56,7 @@ class RowCopier final : public TreeReader {
   const std::vector<bool>& reached() const { return reached_; }
 
  private:
-  bool ClaimNode(pager::PageNumber page) override { return !reached_[Number(page)]; }
+  bool ClaimNode(pager::PageNumber page) override { return !reached_[pager::Number(page)]; }
   bool OnNode(btree::Node node, const btree::NodePlace& place) override;
   bool OnKey(std::string_view key, uint64_t weight) override;
   void OnValue(std::string_view key, std::string_view value) override;

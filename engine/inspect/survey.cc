@@ -51,7 +51,7 @@ class Surveyor final : TreeReader {
   }
 
   std::span<PageUse> Uses(PageNumber first, uint64_t count) {
-    return std::span(summary_.uses).subspan(Number(first), count);
+    return std::span(summary_.uses).subspan(pager::Number(first), count);
   }
 
   bool Claim(PageNumber first, uint64_t count, PageUse use) {
@@ -59,7 +59,7 @@ class Surveyor final : TreeReader {
     if (std::ranges::any_of(Uses(first, count), taken)) return false;
     Mark(first, count, use);
     if (object_ != nullptr && !summary_.owners.empty()) {
-      std::fill_n(&summary_.owners[Number(first)], count, summary_.objects.size() - 1);
+      std::fill_n(&summary_.owners[pager::Number(first)], count, summary_.objects.size() - 1);
     }
     return true;
   }

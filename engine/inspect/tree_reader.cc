@@ -43,13 +43,13 @@ btree::TreeIdentity StoredObject::identity() const {
 }
 
 NodeInfo DescribeNode(btree::Node node) {
-  return {.page = Number(node.page().number),
+  return {.page = pager::Number(node.page().number),
           .kind = KindOf(node.page()),
           .level = node.level(),
           .slots = node.count(),
           .rows = node.Total(0, node.count()).weight,
           .used_bytes = static_cast<uint32_t>(node.used_bytes()),
-          .commit = Number(node.page().birth)};
+          .commit = pager::Number(node.page().birth)};
 }
 
 PageUse UseOf(btree::Node node) {
@@ -125,7 +125,7 @@ void TreeReader::OnId(std::string_view /*key*/, std::string_view id) {
 void TreeReader::OnDamage(btree::Damage damage) {
   faults_.push_back({.scope = in_catalog() ? Fault::Scope::kCatalog : Fault::Scope::kObject,
                      .message = std::move(damage.message),
-                     .page = Number(damage.page),
+                     .page = pager::Number(damage.page),
                      .pages = damage.pages,
                      .object = in_catalog() ? ObjectInfo() : object_->info(),
                      .keys = {std::move(damage.low), std::move(damage.high)},
