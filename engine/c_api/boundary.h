@@ -35,10 +35,14 @@ int Call(Action action) noexcept {
   }
 }
 
+// Apart, so that Given is small enough to be inlined.
+[[noreturn, gnu::cold, gnu::noinline]] inline void RefuseNull() {
+  internal::Refuse("a required argument is NULL");
+}
+
 template <typename T>
 T* Given(T* pointer) {
-  if (pointer == nullptr) [[unlikely]]
-    internal::Refuse("a required argument is NULL");
+  if (pointer == nullptr) RefuseNull();
   return pointer;
 }
 
