@@ -19,7 +19,7 @@ struct Group {
 
   // Names, each with any of these endings, in this order:
   //   /z        Zipfian access
-  //   /1 or /9  one sample of what takes many seconds, or nine where a few percent matter
+  //   /1 or /9  one sample of what takes many seconds, or nine where noise could decide
   //   + or +1   RocksDB and SQLite too, or one sample of each
   // Those two run wherever one of them comes near LMDB, and in each main workload at least once.
   const char* workloads;
@@ -62,7 +62,7 @@ const Group kFullPlan[] = {
     {{kWords, 8, 5 * kMillion}, "insert/1 get"},
     {{kTuple, 8, 5 * kMillion}, "insert/1 get seek"},
     {{kSparse, 8, 2 * kMillion},
-     "insert+1 get+1 get_absent+1 seek+1 scan+1 count_range+1 first_gets_cold+1 backup+1 dump "
+     "insert+1 get+1 get_absent+1 seek+1 scan+1 count_range+1 first_gets_cold+1 backup+1 dump/9 "
      "load/1 dump_lmdb check"},
     {{kRandom, 8, 2 * kMillion}, "insert get"},
     {{kUrl, 8, 2 * kMillion},
@@ -89,7 +89,7 @@ const Group kScalePlan[] = {
     {{kSparse, 8, 50 * kMillion, true}, kScaleWorkloads},
     // A million fragments remain when the commits have taken some.
     {{kDense, 4096, 1'100'000, true},
-     "fragmented_commit_1 fragmented_commit_100 fragmented_commit_large"},
+     "fragmented_commit_1 fragmented_commit_100 fragmented_commit_large/9"},
 };
 
 // The smoke size is the quick one, this many times smaller.
