@@ -7,21 +7,34 @@ project(
   default_options: [
     'b_ndebug=if-release',
     'buildtype=release',
-    'cpp_std=c++20',
     'default_library=both',
     'warning_level=2',
     'unity_size=100',  # Where unity is on, a whole target.
   ],
 )
 
+# clang serves too, on GCC's standard library.
+compiler = meson.get_compiler('cpp')
+gcc_release = compiler.get_define('_GLIBCXX_RELEASE', prefix: '#include <cstddef>')
+if gcc_release == '' or gcc_release.to_int() < 16
+  error(
+    'Ortet needs GCC 16 or later, or clang with its standard library. This is',
+    compiler.get_id(),
+    compiler.version() + '; set CXX to choose another compiler.',
+  )
+endif
+
+# Meson 1.0 does not know this value of cpp_std.
+add_project_arguments('-std=c++23', language: 'cpp')
+
+# Debian's Abseil includes <ciso646>, which declares nothing and warns that C++20 removed it. This
+# is its include guard. Programs get it too, since they may include Abseil before our headers.
+public_arguments = ['-D_GLIBCXX_CISO646']
+add_project_arguments(public_arguments, language: 'cpp')
+
 # One set of objects serves both libraries, so it is position-independent. These keep it as fast as
 # code in an executable: calls may be inlined, and a thread's few variables are reached directly.
 add_project_arguments('-fno-semantic-interposition', '-ftls-model=initial-exec', language: 'cpp')
-
-# clang 19 warns of a deprecated call inside libstdc++ 12's own std::stable_sort.
-if meson.get_compiler('cpp').get_id() == 'clang'
-  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
-endif
 
 # A subproject does not get its own b_ndebug, and our assertions are for our own tests.
 if meson.is_subproject()

@@ -3,11 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-// g++ 12 does not see that Boost's limb count bounds its copies from inline storage.
+// GCC does not see that Boost's limb count bounds its copies from inline storage.
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
-#pragma GCC diagnostic ignored "-Wstringop-overread"
 #endif
 #include <boost/multiprecision/cpp_int.hpp>
 

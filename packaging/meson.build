@@ -29,6 +29,7 @@ libortet = library(
 
 public_dep = declare_dependency(
   link_with: libortet,
+  compile_args: public_arguments,
   include_directories: [codec_include, engine_headers],
   dependencies: absl_public,
 )
@@ -42,6 +43,7 @@ import('pkgconfig').generate(
   libortet,
   description: 'A storage engine: tables and indexes in one memory-mapped file',
   requires: absl_public,
+  extra_cflags: public_arguments,
   libraries_private: ['-lstdc++', '-lm'],  # For programs in C.
 )
 
@@ -52,6 +54,7 @@ cmake_values = configuration_data(
     'ABI_VERSION': abi_version,
     'INCLUDEDIR': get_option('includedir'),
     'LIBDIR': get_option('libdir'),
+    'PUBLIC_ARGUMENTS': ';'.join(public_arguments),
   },
 )
 import('cmake').configure_package_config_file(

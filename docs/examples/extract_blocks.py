@@ -19,12 +19,13 @@ PARAMETERS = """absl::StatusOr<ortet::Database>& db, absl::StatusOr<ortet::Write
     absl::StatusOr<ortet::ReadTxn>& snapshot"""
 
 
-def translate(page, number, includes):
+def translate(page: Path, number: int, includes: list[str]) -> str:
     text = page.read_text(encoding="utf-8")
     programs, statements = [], []
     for block in BLOCK.finditer(text):
-        code = block[block.lastindex]
-        line = text.count("\n", 0, block.start(block.lastindex)) + 1
+        group = 1 if block[1] is not None else 2
+        code = block[group]
+        line = text.count("\n", 0, block.start(group)) + 1
         includes.extend(INCLUDE.findall(code))
         code = f'#line {line} "{page}"\n{INCLUDE.sub("", code)}\n'
         if "int main(" in code:
@@ -37,7 +38,7 @@ def translate(page, number, includes):
     return "".join(programs) + function
 
 
-def main():
+def main() -> None:
     root, output, depfile = map(Path, sys.argv[1:])
     pages = [*root.glob("README.md"), *sorted(root.glob("docs/*.md"))]
     includes = [f"#include <{header}>" for header in HEADERS]

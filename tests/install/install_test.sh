@@ -19,10 +19,20 @@ for name in $(sed -nE 's/^ortet(::internal)?::(\w+).*/\2/p' exported | sort -u);
   grep -rqw "$name" "$prefix/include"
 done
 
-c++ -std=c++20 -Wall -Wextra -Werror service.cc $(flags --cflags --libs) -o with_pkg_config
+c++ -std=c++23 -Wall -Wextra -Werror service.cc $(flags --cflags --libs) -o with_pkg_config
 LD_LIBRARY_PATH=$libdir works ./with_pkg_config
 
-cc -std=c99 -Wall -Wextra -Wpedantic -Werror service.c $(flags --cflags --libs) -o in_c
+# A program may include Abseil first, and may still be built as the 0.1.0 manual says.
+c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only -include absl/status/status.h service.cc \
+  $(flags --cflags)
+cc -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only service.c $(flags --cflags)
+
+# An older standard library is told what is needed.
+mkdir older
+echo '#define _GLIBCXX_RELEASE 15' >older/version
+[[ $(c++ -E -Iolder service.cc $(flags --cflags) 2>&1 >/dev/null) == *'Ortet needs GCC 16'* ]]
+
+cc -std=c23 -Wall -Wextra -Wpedantic -Werror service.c $(flags --cflags --libs) -o in_c
 LD_LIBRARY_PATH=$libdir works ./in_c
 
 cc service.c $(flags --cflags --libs --static | sed 's/-lortet/-l:libortet.a/') -o static

@@ -2,6 +2,9 @@
 // Tools include inspect.h, salvage.h and tuple_text.h besides.
 #pragma once
 
+// First, so that its message is.
+#include "ortet/toolchain.h"
+// The rest, in any order.
 #include "ortet/check.h"
 #include "ortet/condition.h"
 #include "ortet/cursor.h"
