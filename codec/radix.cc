@@ -7,6 +7,7 @@
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
+#pragma GCC diagnostic ignored "-Wstringop-overread"
 #endif
 #include <boost/multiprecision/cpp_int.hpp>
 

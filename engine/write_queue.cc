@@ -9,6 +9,14 @@
 #include "engine/engine.h"
 
 namespace ortet::internal {
+
+struct Outcome {
+  absl::Status status;
+  std::exception_ptr exception;
+
+  bool ok() const { return status.ok() && !exception; }
+};
+
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -17,13 +25,6 @@ using Clock = std::chrono::steady_clock;
 constexpr size_t kMaxBatch = 1024;
 constexpr std::chrono::microseconds kLongestWait{40};
 constexpr size_t kBatchesAfterVainWait = 8;
-
-struct Outcome {
-  absl::Status status;
-  std::exception_ptr exception;
-
-  bool ok() const { return status.ok() && !exception; }
-};
 
 // Runs one callback. Afterwards nothing that it kept can reach the transaction.
 Outcome Lend(WriteTxn& txn, const Database::WriteCallback& callback) {
