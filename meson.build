@@ -32,9 +32,10 @@ add_project_arguments('-std=c++23', language: 'cpp')
 public_arguments = ['-D_GLIBCXX_CISO646']
 add_project_arguments(public_arguments, language: 'cpp')
 
-# One set of objects serves both libraries, so it is position-independent. These keep it as fast as
-# code in an executable: calls may be inlined, and a thread's few variables are reached directly.
-add_project_arguments('-fno-semantic-interposition', '-ftls-model=initial-exec', language: 'cpp')
+# One set of objects serves both libraries, so it is position-independent. This lets calls be inlined.
+# Thread-local variables keep the default model: initial-exec can make dlopen fail, and with
+# -mtls-dialect=gnu2, glibc before 2.40 may clobber vector registers.
+add_project_arguments('-fno-semantic-interposition', language: 'cpp')
 
 # A subproject does not get its own b_ndebug, and our assertions are for our own tests.
 if meson.is_subproject()

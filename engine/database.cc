@@ -1,8 +1,10 @@
 #include "ortet/database.h"
 
 #include "engine/access.h"
+#include "engine/at_exit.h"
 #include "engine/engine.h"
 #include "engine/redo.h"
+#include "pager/process.h"
 
 namespace ortet {
 namespace internal {
@@ -14,28 +16,24 @@ pager::Options PagerOptions(const Options& options) {
           .write_timeout = options.write_timeout,
           .memory_budget = options.memory_budget,
           .permissions = options.permissions,
-          .on_background_error = options.on_background_error};
+          .on_background_error = options.on_background_error,
+          .single_machine = options.single_machine};
 }
 
 Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
-  return Access::Make<Database>(std::make_shared<Engine>(std::move(pager), options.durability));
+  auto engine = std::make_shared<Engine>(std::move(pager), options.durability);
+  SettleAtExit(engine);
+  return Access::Make<Database>(std::move(engine));
+}
+
+// By value, since a callback or the hook may destroy the Database meanwhile.
+void CloseAndReport(std::shared_ptr<Engine> engine) noexcept {
+  if (engine == nullptr) return;
+  if (engine->pager().inherited()) return pager::Abandon(std::move(engine));
+  engine->Report(&Engine::Close);
 }
 
 }  // namespace
-
-Engine& Engine::Of(const Database& database) {
-  Engine* const engine = Access::EngineOf(database).get();
-  if (engine == nullptr) {
-    Refuse("the database has been moved from", absl::StatusCode::kFailedPrecondition);
-  }
-  return *engine;
-}
-
-WriteTxn Engine::BeginWrite(pager::Placement placement,
-                            std::chrono::milliseconds already_waited) const {
-  return Access::Make<WriteTxn>(
-      TxnState::BeginWrite(pager_->BeginWrite(placement, already_waited), durability_));
-}
 
 absl::StatusOr<Database> OpenDatabase(const std::filesystem::path& path, const Options& options,
                                       pager::FileSystem& file_system) {
@@ -52,8 +50,23 @@ using internal::Guard;
 
 Database::Database(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
 Database::Database(Database&&) noexcept = default;
-Database& Database::operator=(Database&&) noexcept = default;
-Database::~Database() = default;
+
+Database& Database::operator=(Database&& other) noexcept {
+  if (this == &other) return *this;
+  internal::CloseAndReport(engine_);
+  engine_ = std::move(other.engine_);
+  return *this;
+}
+
+Database::~Database() { internal::CloseAndReport(engine_); }
+
+absl::Status Database::Close() {
+  return Guard([engine = engine_] {
+    if (engine == nullptr || engine->Close()) return;
+    internal::Refuse("queued writes wait for this thread's transaction, and will run once it ends",
+                     absl::StatusCode::kFailedPrecondition);
+  });
+}
 
 absl::StatusOr<Database> Database::Open(const std::filesystem::path& path, const Options& options) {
   return internal::OpenDatabase(path, options, pager::RealFileSystem());
@@ -98,13 +111,14 @@ absl::StatusOr<DatabaseStats> Database::Stats() const {
 }
 
 absl::Status Database::Write(const WriteCallback& callback) {
-  const absl::StatusOr<Engine*> engine = Guard([&] { return &Engine::Of(*this); });
+  const auto engine = Guard([&] { return Engine::Of(*this).shared_from_this(); });
   return engine.ok() ? (*engine)->writes().Write(callback) : engine.status();
 }
 
 std::future<absl::Status> Database::WriteAsync(WriteCallback callback) {
-  absl::StatusOr<std::future<absl::Status>> queued =
-      Guard([&] { return Engine::Of(*this).writes().WriteAsync(engine_, std::move(callback)); });
+  absl::StatusOr<std::future<absl::Status>> queued = Guard([&] {
+    return Engine::Of(*this).shared_from_this()->writes().WriteAsync(std::move(callback));
+  });
   if (queued.ok()) return *std::move(queued);
   std::promise<absl::Status> refusal;
   refusal.set_value(std::move(queued).status());

@@ -12,6 +12,7 @@ engine_dependencies = [
 engine_lib = static_library(
   'ortet_engine',
   files(
+    'at_exit.cc',
     'backlog.cc',
     'backup.cc',
     'catalog.cc',
@@ -20,6 +21,7 @@ engine_lib = static_library(
     'database.cc',
     'editor.cc',
     'editor_backlog.cc',
+    'engine.cc',
     'index.cc',
     'index_keeper.cc',
     'inspect/check.cc',
@@ -58,6 +60,7 @@ engine_lib = static_library(
     'table.cc',
     'transaction.cc',
     'txn_state.cc',
+    'write_callback.cc',
     'write_queue.cc',
   ),
   include_directories: [source_root, engine_headers],

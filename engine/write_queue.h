@@ -2,11 +2,11 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
+#include <functional>
 #include <future>
-#include <memory>
+#include <list>
 #include <mutex>
-#include <vector>
+#include <optional>
 
 #include "ortet/database.h"
 
@@ -14,36 +14,73 @@ namespace ortet::internal {
 
 class Engine;
 
-// Group commit. The request at the front leads: its thread, or a background one, runs all that
-// are waiting in one transaction, and then passes the lead on.
+// Group commit. One thread at a time leads: it runs the waiting requests in one transaction, and
+// then passes the lead to the next one's caller or to a background thread. Nothing allocates
+// between a request's arrival and its answer, except inside the transaction.
 class WriteQueue {
  public:
-  WriteQueue(const Engine& engine, Durability durability)
-      : engine_(engine), flushes_(durability == Durability::kSync) {}
+  // WriteAsync waits while this many of its requests are unfinished.
+  static constexpr size_t kRoom = 2048;
+  // A caller that cannot wait, since the queue waits for it, is refused at this many.
+  static constexpr size_t kMostUnfinished = 100'000;
+
+  WriteQueue(Engine& engine, Durability durability);
+  ~WriteQueue();
+
+  // The caller of each of these keeps the Engine alive.
 
   // Throws what the callback does.
   absl::Status Write(const Database::WriteCallback& callback);
-  std::future<absl::Status> WriteAsync(std::shared_ptr<Engine> owner,
-                                       Database::WriteCallback callback);
+  std::future<absl::Status> WriteAsync(Database::WriteCallback callback);
+
+  // Waits for WriteAsync's requests. Returns false if they are waiting for this thread.
+  bool AwaitAsync();
+
+  // Refuses new requests and waits for the rest. Returns false if they are waiting for this thread;
+  // the last of them then closes the file.
+  bool Close();
+
+  // The first failure of a WriteAsync request that was not its callback's own choice. Its future
+  // may have been dropped.
+  absl::Status TakeFailure();
 
  private:
   struct Request;
-  struct BlockingRequest;
-  struct AsyncRequest;
-  using Batch = std::vector<Request*>;
+  using Requests = std::list<Request>;
+  using Lock = std::unique_lock<std::mutex>;
+  using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
-  bool AwaitLead(std::unique_lock<std::mutex>& lock, BlockingRequest& request);
-  void Lead(Request& leader);
-  void RunBatch(Batch& batch);
-  bool Extend(Batch& batch);
-  void PassLead(Batch& batch);
-  void Finish(Batch& batch);
+  // These need the mutex. Those that take the Lock may release it for a while.
+  bool Await(Lock& lock, std::condition_variable& wake, Deadline deadline,
+             const std::function<bool()>& done);
+  bool AwaitUnlessInTheWay(Lock& lock, const std::function<bool()>& done);
+  void AwaitRoom(Lock& lock);
+  void Lead(Lock& lock);
+  void TakeNext(Requests& batch);
+  void AnswerBlocked(Requests& batch);
+  void AnswerAsync(Lock& lock, Requests& batch);
+  bool PassLead();
+  bool has_work() const { return has_leader_ || !waiting_.empty(); }
 
-  const Engine& engine_;
+  void Run(Requests& batch) noexcept;
+  void RunInOneTransaction(Requests& batch);
+  bool Extend(Requests& batch);
+  Deadline DeadlineFromNow() const;
+
+  Engine& engine_;
   const bool flushes_;
   std::mutex mutex_;
-  std::deque<Request*> waiting_;
+  Requests waiting_;
   bool has_leader_ = false;
+  bool is_posted_ = false;  // A background task is on its way to lead.
+
+  size_t unfinished_ = 0;  // Of WriteAsync's requests.
+  std::condition_variable finished_;
+  absl::Status failure_;
+
+  bool closed_ = false;
+  bool closes_file_ = false;
+  size_t follow_ups_left_ = kRoom;  // What callbacks may still add once the queue is being emptied.
 
   // Callers that have just been answered tend to come straight back, and are worth a short wait.
   std::condition_variable arrived_;

@@ -9,6 +9,7 @@ namespace ortet::pager {
 namespace {
 
 thread_local const void* entered_gate = nullptr;
+thread_local const void* reporting_gate = nullptr;
 
 }  // namespace
 
@@ -44,10 +45,16 @@ void Background::Gate::RunReporting(const std::function<void()>& task) const noe
     } catch (...) {
       status = CaughtStatus();
     }
+  } catch (const std::bad_alloc&) {
+    status = absl::ResourceExhaustedError("");
   } catch (const std::exception& error) {
     status = absl::InternalError(error.what());
   }
-  if (!status.ok() && on_error) on_error(status);
+  // A hook that closes the database is not entered again with the same news.
+  if (status.ok() || !on_error || reporting_gate == this) return;
+  const void* const outer = std::exchange(reporting_gate, this);
+  on_error(status);
+  reporting_gate = outer;
 }
 
 void Background::Stop() {

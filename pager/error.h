@@ -32,6 +32,10 @@ inline Error WriteTimeout() {
   return {absl::StatusCode::kDeadlineExceeded, "timed out waiting for the writer's turn"};
 }
 
+[[noreturn, gnu::cold]] inline void ThrowClosed() {
+  throw Error(absl::StatusCode::kFailedPrecondition, "the database has been closed");
+}
+
 // For a catch block. An exception that is not ours goes on its way.
 [[gnu::cold]] absl::Status CaughtStatus();
 

@@ -1,6 +1,6 @@
 #include "pager/handle.h"
 
-#include <forward_list>
+#include <utility>
 
 #include "pager/error.h"
 #include "pager/headers.h"
@@ -23,20 +23,24 @@ Handle::Handle(std::unique_ptr<File> file, Options options, Replay replay, FileS
     : options(WithSaneTimeout(std::move(options))),
       replay(std::move(replay)),
       file_system(file_system),
-      storage(std::move(file)),
+      storage(std::make_unique<Storage>(std::move(file))),
       background(file_system, this->options.on_background_error),
-      readers(storage, background, this->options, this->replay) {}
+      readers(*storage, background, this->options, this->replay) {}
 
 std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, const std::filesystem::path& path,
                                      const Options& options, Replay replay,
                                      FileSystem& file_system) {
-  std::shared_ptr<Handle> handle(
-      new Handle(std::move(file), options, std::move(replay), file_system), Close);
+  const std::shared_ptr<Handle> object(
+      new Handle(std::move(file), options, std::move(replay), file_system));
+  std::shared_ptr<Handle> handle(object.get(), [object](Handle*) {
+    if (object->fork.inherited()) return Abandon(object);
+    object->Close();
+  });
   if (options.read_only) {
     handle->readers.Begin();  // So that a file that cannot be read fails to open.
     return handle;
   }
-  auto writer = std::make_unique<Writer>(handle->storage, handle->readers, handle->background,
+  auto writer = std::make_unique<Writer>(*handle->storage, handle->readers, handle->background,
                                          file_system, path, handle->options);
   writer->Open(handle->replay);
   handle->readers.NoteVouching();
@@ -44,16 +48,28 @@ std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, const std::file
   return handle;
 }
 
-void Handle::Close(Handle* handle) {
-  if (handle->fork.inherited()) {
-    // Its mutexes may be held by threads that the child does not have, so it is left as it is.
-    static auto& abandoned = *new std::forward_list<Handle*>;
-    const std::scoped_lock lock(ProcessMutex());
-    return abandoned.push_front(handle);
+void Handle::Release(std::shared_ptr<Handle> use) {
+  releasing_thread_ = ThisThread();
+  readers.KeepWhileRead(std::move(use));
+  releasing_thread_ = 0;
+  if (close_failure_) std::rethrow_exception(std::exchange(close_failure_, nullptr));
+}
+
+void Handle::Close() noexcept {
+  background.Stop();
+  std::exception_ptr failure;
+  try {
+    if (writer_) writer_->Close();
+  } catch (...) {
+    failure = std::current_exception();
   }
-  const std::unique_ptr<Handle> owned(handle);
-  handle->background.Stop();
-  if (handle->writer_) handle->background.RunReporting([&] { handle->writer_->Close(); });
+  writer_.reset();
+  storage.reset();
+  if (releasing_thread_ == ThisThread()) {
+    close_failure_ = failure;
+  } else if (failure) {
+    background.RunReporting([&] { std::rethrow_exception(failure); });
+  }
 }
 
 Writer& Handle::writer() {
@@ -66,15 +82,15 @@ Writer& Handle::writer() {
 Stats Handle::GetStats() {
   fork.Check();
   Stats stats{.commits = writer_ ? writer_->commits() : 0,
-              .flushes = storage.flushes(),
-              .bytes_written = storage.bytes_written(),
-              .file_bytes = storage.file().Size(),
+              .flushes = storage->flushes(),
+              .bytes_written = storage->bytes_written(),
+              .file_bytes = storage->file().Size(),
               .oldest_snapshot = std::nullopt,
               .writer_active = writer_ ? writer_->turns().taken()
-                                       : storage.file().FindLock(locks::kWriter).has_value()};
+                                       : storage->file().FindLock(locks::kWriter).has_value()};
   Pins pins = readers.AllPins(kNever);
   if (const auto oldest = pins.OldestIn({}, kNever)) stats.oldest_snapshot = Number(*oldest);
-  for (const int slot : {0, 1}) pins.Add(PeekSlotId(storage, slot));
+  for (const int slot : {0, 1}) pins.Add(PeekSlotId(*storage, slot));
 
   const Snapshot snapshot = readers.Begin();
   const View& view = View::Of(snapshot);

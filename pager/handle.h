@@ -10,8 +10,10 @@
 
 namespace ortet::pager {
 
-// All that belongs to one opening of a file. Its Pager, snapshots and transactions keep it alive.
-class Handle {
+// All that belongs to one opening of a file. The file closes with the last copy of the pointer that
+// Open returns. A pointer from shared_from_this keeps only the object, for calls that race with
+// that.
+class Handle : public std::enable_shared_from_this<Handle> {
  public:
   // `path` is absolute, or empty for a file without a name.
   static std::shared_ptr<Handle> Open(std::unique_ptr<File> file, const std::filesystem::path& path,
@@ -23,20 +25,26 @@ class Handle {
 
   Stats GetStats();
 
+  // Gives up `use` once the snapshots have ended. If that closes the file at once, failures are
+  // thrown; later ones go to the hook.
+  void Release(std::shared_ptr<Handle> use);
+
   const ForkWatch fork;
   const Options options;
   const Replay replay;
   FileSystem& file_system;
-  Storage storage;
+  std::unique_ptr<Storage> storage;  // Null once the file is closed.
   Background background;
   Readers readers;
 
  private:
   Handle(std::unique_ptr<File> file, Options options, Replay replay, FileSystem& file_system);
 
-  static void Close(Handle* handle);
+  void Close() noexcept;
 
   std::unique_ptr<Writer> writer_;
+  std::atomic<uint64_t> releasing_thread_ = 0;
+  std::exception_ptr close_failure_;  // For that thread.
 };
 
 }  // namespace ortet::pager

@@ -23,12 +23,19 @@ void LogFlusher::Flush(Head& head) {
 
 void LogFlusher::FlushLatest() {
   storage_.CheckMayWrite();
+  const uint64_t commits = deferred_commits_;
   Head head = ReadHead(storage_);
   Flush(head);
+  flushed_commits_ = commits;
+}
+
+void LogFlusher::FlushDeferred() {
+  if (flushed_commits_ != deferred_commits_) FlushLatest();
 }
 
 void LogFlusher::FlushLatestSoon() {
   constexpr std::chrono::milliseconds kDelay{750};
+  ++deferred_commits_;
   if (scheduled_.exchange(true)) return;
   const bool queued = background_.Schedule(kDelay, [this] {
     scheduled_ = false;

@@ -21,7 +21,10 @@ class LogFlusher {
   void Flush(Head& head);
 
   void FlushLatest();
+  // Call after each deferred commit.
   void FlushLatestSoon();
+  // Does nothing if all of this handle's deferred commits are known to be durable.
+  void FlushDeferred();
 
  private:
   Storage& storage_;
@@ -29,6 +32,8 @@ class LogFlusher {
   std::atomic<bool> scheduled_ = false;
   std::mutex mutex_;
   LogState flushed_;
+  std::atomic<uint64_t> deferred_commits_ = 0;
+  std::atomic<uint64_t> flushed_commits_ = 0;  // At least this many of those.
 };
 
 }  // namespace ortet::pager

@@ -30,6 +30,7 @@ struct Options {
   std::filesystem::perms permissions =
       std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
   std::function<void(const absl::Status&)> on_background_error = nullptr;
+  bool single_machine = false;
 };
 
 // See ortet::DatabaseStats.

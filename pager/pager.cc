@@ -25,21 +25,18 @@ class WriteTransaction final : private Tenure, public Draft {
  public:
   WriteTransaction(std::shared_ptr<Handle> owner, Placement placement, TurnQueue::Timeout timeout)
       : Tenure(std::move(owner), timeout),
-        Draft(writer.PlanAfter(base, placement), writer.space()) {}
+        Draft(writer.PlanAfter(base, placement), writer.space()) {
+    turn_holder_ = &turn.holder();
+  }
 
   ~WriteTransaction() override {
     if (!committed_ && !handle->fork.inherited()) writer.Abort(base);
   }
 
-  Page* Writable(PageRef ref) override {
-    turn.NoteUse();
-    return Draft::Writable(ref);
-  }
-
   void Commit(const Root& root, std::optional<std::string_view> record,
               Durability durability) override {
     handle->fork.Check();
-    turn.NoteUse();
+    NoteUse();
     writer.Commit(base, *this, root, record, durability);
     committed_ = true;
   }
@@ -88,12 +85,39 @@ std::shared_ptr<Pager> Pager::OpenUnnamed(std::unique_ptr<File> file, const Opti
       Handle::Open(std::move(file), {}, options, std::move(replay), file_system));
 }
 
-Pager::Pager(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
+Pager::Pager(std::shared_ptr<Handle> handle)
+    : handle_(handle->shared_from_this()), use_(std::move(handle)) {}
 
 Pager::~Pager() {
-  if (handle_->fork.inherited()) return;
-  Readers& readers = handle_->readers;
-  readers.KeepWhileRead(std::move(handle_));
+  if (!inherited()) RunReporting([this] { Close(); });
+}
+
+void Pager::Close() {
+  CheckNotInherited();
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Handle> use = std::move(use_);
+  lock.unlock();
+  if (!use) return;
+  std::exception_ptr failure;
+  try {
+    if (!use->options.read_only) use->writer().FlushDeferred();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  handle_->Release(std::move(use));
+  if (failure) std::rethrow_exception(failure);
+}
+
+std::shared_ptr<Handle> Pager::TryUse() const {
+  CheckNotInherited();
+  const std::scoped_lock lock(mutex_);
+  return use_;
+}
+
+std::shared_ptr<Handle> Pager::Use() const {
+  std::shared_ptr<Handle> use = TryUse();
+  if (!use) ThrowClosed();
+  return use;
 }
 
 Snapshot Pager::BeginRead() const {
@@ -105,33 +129,54 @@ std::unique_ptr<Transaction> Pager::BeginWrite(Placement placement,
                                                std::chrono::milliseconds already_waited) {
   TurnQueue::Timeout timeout = write_timeout();
   if (timeout) *timeout -= already_waited;
-  return std::make_unique<WriteTransaction>(handle_, placement, timeout);
+  return std::make_unique<WriteTransaction>(Use(), placement, timeout);
 }
 
 std::optional<std::chrono::milliseconds> Pager::write_timeout() const {
   return handle_->options.write_timeout;
 }
 
-void Pager::CheckMayWait() const {
-  handle_->writer().turns().CheckNotHolder(handle_->options.write_timeout);
+void Pager::CheckMayWait() const { Use()->writer().turns().CheckNotHolder(write_timeout()); }
+
+void Pager::CheckWritable() const { Use()->writer(); }
+
+bool Pager::HoldsTurn() const {
+  const std::shared_ptr<Handle> use = TryUse();
+  return use && !use->options.read_only && use->writer().turns().IsHeldHere();
+}
+
+bool Pager::KeepsTurn() const {
+  const std::shared_ptr<Handle> use = TryUse();
+  return use && !use->options.read_only && use->writer().turns().IsKeptHere(write_timeout());
 }
 
 void Pager::Sync() {
-  handle_->fork.Check();
-  if (!handle_->options.read_only) handle_->writer().Sync();
+  const std::shared_ptr<Handle> use = Use();
+  if (!use->options.read_only) use->writer().Sync();
 }
 
-Stats Pager::GetStats() const { return handle_->GetStats(); }
+void Pager::FlushDeferred() {
+  const std::shared_ptr<Handle> use = TryUse();
+  if (use && !use->options.read_only) use->writer().FlushDeferred();
+}
+
+Stats Pager::GetStats() const { return Use()->GetStats(); }
 
 FileSystem& Pager::file_system() const { return handle_->file_system; }
 
-FileId Pager::file_id() const { return handle_->storage.file().id(); }
+FileId Pager::file_id() const { return Use()->storage->file().id(); }
 
 void Pager::Post(std::function<void()> task) {
   handle_->fork.Check();
   handle_->file_system.Schedule({}, std::move(task));
 }
 
+void Pager::RunReporting(const std::function<void()>& task) const noexcept {
+  handle_->background.RunReporting(task);
+}
+
 void Pager::CheckNotInherited() const { handle_->fork.Check(); }
+
+bool Pager::inherited() const { return handle_->fork.inherited(); }
 
 }  // namespace ortet::pager

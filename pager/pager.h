@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 
 #include "pager/error.h"
 #include "pager/file_system.h"
@@ -29,8 +30,11 @@ class Pager {
   explicit Pager(std::shared_ptr<Handle> handle);
   Pager(const Pager&) = delete;
   Pager& operator=(const Pager&) = delete;
-  // The file closes once its snapshots and transactions are gone too.
   ~Pager();
+
+  // Flushes deferred commits, and closes the file once its snapshots and transactions are gone too.
+  // Other threads may be in any call. Later ones throw FailedPrecondition, unless they say not.
+  void Close();
 
   // Makes no system call and allocates nothing unless there has been a commit since the last.
   Snapshot BeginRead() const;
@@ -43,8 +47,17 @@ class Pager {
   // Throws what BeginWrite would if the calling thread holds the turn, or may not write at all.
   void CheckMayWait() const;
 
+  // Throws FailedPrecondition if the handle is read-only, closed or inherited.
+  void CheckWritable() const;
+
+  // See TurnQueue's IsHeldHere and IsKeptHere. False if the handle is read-only or closed.
+  bool HoldsTurn() const;
+  bool KeepsTurn() const;
+
   // Makes every commit durable.
   void Sync();
+  // The same if this handle is open and has deferred commits that may not be durable.
+  void FlushDeferred();
 
   Stats GetStats() const;
 
@@ -54,11 +67,21 @@ class Pager {
   // Runs `task`, which must not throw and may block, on the background pool.
   void Post(std::function<void()> task);
 
+  // Calls `task`, and gives its failure to the hook, even after Close.
+  void RunReporting(const std::function<void()>& task) const noexcept;
+
   // Throws FailedPrecondition in a forked child, as every other call does.
   void CheckNotInherited() const;
+  bool inherited() const;
 
  private:
-  std::shared_ptr<Handle> handle_;
+  // These keep the file open. The first is null if it is closed, and the second throws.
+  std::shared_ptr<Handle> TryUse() const;
+  std::shared_ptr<Handle> Use() const;
+
+  const std::shared_ptr<Handle> handle_;  // Does not keep the file open.
+  mutable std::mutex mutex_;
+  std::shared_ptr<Handle> use_;
 };
 
 }  // namespace ortet::pager

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <forward_list>
 #include <unordered_set>
 #include <utility>
 
@@ -42,11 +43,10 @@ class Process {
 
 std::mutex& ProcessMutex() { return Process::Get().mutex; }
 
-uint64_t ThisThread() {
-  static std::atomic<uint64_t> last = 0;
-  thread_local uint64_t number = 0;
-  if (number == 0) number = ++last;
-  return number;
+void Abandon(std::shared_ptr<void> inherited) noexcept {
+  const std::scoped_lock lock(ProcessMutex());
+  static auto& abandoned = *new std::forward_list<std::shared_ptr<void>>;
+  abandoned.push_front(std::move(inherited));
 }
 
 ForkWatch::ForkWatch() : generation_(forks_) { Process::Get(); }

@@ -3,15 +3,28 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 
 namespace ortet::pager {
 
-// Guards process-wide state. It is held across fork, so a child finds that state consistent.
+// Guards process-wide state. It is held across fork, so a child finds that state consistent; and
+// never across a call that can block.
 std::mutex& ProcessMutex();
 
+// For a forked child: keeps an object for ever, since threads that the child does not have may hold
+// its mutexes or wait on it.
+void Abandon(std::shared_ptr<void> inherited) noexcept;
+
 // Never zero, and never that of another thread, even one that has ended.
-uint64_t ThisThread();
+inline uint64_t ThisThread() {
+  static constinit std::atomic<uint64_t> last = 0;
+  static constinit thread_local uint64_t number = 0;
+  if (number == 0) [[unlikely]] {
+    number = ++last;
+  }
+  return number;
+}
 
 // Tells whether the process has been forked off since this object was made.
 class ForkWatch {

@@ -35,18 +35,19 @@ Readers::Readers(Storage& storage, Background& background, const Options& option
 Snapshot Readers::Begin() {
   if (View* const view = current_.load(std::memory_order_acquire)) [[likely]] {
     std::atomic<uint64_t>& counter = view->CounterOfThisThread();
-    ++counter;
+    const uint64_t before = counter++;
     // A view is retired only if it is found idle after it has stopped being current.
     if (current_ == view && IsLatest(storage_, view->id())) [[likely]] {
       return {*view, counter};
     }
-    --counter;
+    if ((counter-- & ~before & CommitPages::kOrphaned) != 0) DropOrphans(1);  // It was counted.
   }
   return BeginSlowly();
 }
 
 Snapshot Readers::BeginSlowly() {
   const std::scoped_lock lock(mutex_);
+  if (closed_) ThrowClosed();
   View& view = ChooseView();
   std::atomic<uint64_t>& counter = view.CounterOfThisThread();
   ++counter;
@@ -185,6 +186,8 @@ void Readers::KeepWhileRead(std::shared_ptr<void> handle) {
   kept_handle_ = std::move(handle);
   {
     const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    current_ = nullptr;
     for (const std::unique_ptr<View>& view : live_) {
       for (View::Counter& counter : view->counters_) {
         readers += counter.readers.fetch_or(CommitPages::kOrphaned);

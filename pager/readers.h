@@ -67,7 +67,7 @@ class Readers {
   // The pins of this handle and all others. Idle views older than `keep` are let go first.
   Pins AllPins(TxnId keep);
 
-  // Once no more snapshots can begin: keeps `handle` until the last one ends.
+  // Refuses new snapshots, and keeps `handle` until the last one ends.
   void KeepWhileRead(std::shared_ptr<void> handle);
 
  private:
@@ -95,6 +95,7 @@ class Readers {
 
   alignas(64) std::mutex mutex_;
   bool vouching_ = false;
+  bool closed_ = false;
   bool retirement_scheduled_ = false;
   View* private_ = nullptr;  // Instead of current_, while no one vouches.
   std::vector<std::unique_ptr<View>> live_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -8,6 +9,7 @@
 #include "pager/options.h"
 #include "pager/page.h"
 #include "pager/page_store.h"
+#include "pager/process.h"
 
 namespace ortet::pager {
 
@@ -19,6 +21,11 @@ class Transaction : public PageStore {
   static constexpr size_t max_record_size() { return size_t{1} << 20; }
 
   virtual ~Transaction() = default;
+
+  // The writer's turn belongs to the thread that last called this, or that began the transaction.
+  void NoteUse() const {
+    if (turn_holder_ != nullptr) turn_holder_->store(ThisThread(), std::memory_order_relaxed);
+  }
 
   // That of the commit on which this transaction builds.
   const Root& root() const { return root_; }
@@ -65,6 +72,7 @@ class Transaction : public PageStore {
   size_t dirty_pages_ = 0;
   size_t budget_pages_ = 0;
   bool has_discards_ = false;
+  std::atomic<uint64_t>* turn_holder_ = nullptr;  // Null in the pager's own transactions.
 };
 
 // Applies the changes in `records` to the trees under `root`, seals and writes their pages, and

@@ -107,13 +107,17 @@ TurnQueue::~TurnQueue() {
   line_.reset();
 }
 
-void TurnQueue::CheckNotHolder(Timeout timeout) const {
-  const auto is_elsewhere = [&] {
-    return line_->holder.load(std::memory_order_relaxed) != ThisThread();
-  };
-  if (is_elsewhere()) return;
+bool TurnQueue::IsHeldHere() const {
+  return line_->holder.load(std::memory_order_relaxed) == ThisThread();
+}
+
+bool TurnQueue::IsKeptHere(Timeout timeout) const {
   const auto grace = std::min(kHandOverGrace, timeout.value_or(kHandOverGrace));
-  if (PollUntil(Clock::now() + grace, is_elsewhere)) return;
+  return IsHeldHere() && !PollUntil(Clock::now() + grace, [&] { return !IsHeldHere(); });
+}
+
+void TurnQueue::CheckNotHolder(Timeout timeout) const {
+  if (!IsKeptHere(timeout)) return;
   throw Error(absl::StatusCode::kFailedPrecondition,
               "this thread has a write transaction open on the file, and would wait for itself");
 }
@@ -122,8 +126,7 @@ bool TurnQueue::taken() const {
   return line_->holder.load(std::memory_order_relaxed) != 0 || file_.FindLock(locks::kWriter);
 }
 
-TurnQueue::Turn::Turn(TurnQueue& queue, Timeout timeout)
-    : queue_(queue), holder_(queue.line_->holder) {
+TurnQueue::Turn::Turn(TurnQueue& queue, Timeout timeout) : queue_(queue) {
   Deadline deadline;
   if (timeout) deadline = Clock::now() + *timeout;
   queue.CheckNotHolder(timeout);
@@ -136,8 +139,10 @@ TurnQueue::Turn::Turn(TurnQueue& queue, Timeout timeout)
     LockOutOtherHandles(queue.file_, deadline);
   }
   std::move(leave).Cancel();
-  NoteUse();
+  holder().store(ThisThread(), std::memory_order_relaxed);
 }
+
+std::atomic<uint64_t>& TurnQueue::Turn::holder() const { return queue_.line_->holder; }
 
 TurnQueue::Turn::~Turn() {
   if (queue_.fork_.inherited()) return;

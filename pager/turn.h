@@ -24,12 +24,11 @@ class TurnQueue {
     Turn& operator=(const Turn&) = delete;
     ~Turn();
 
-    // The turn belongs to the thread that used it last.
-    void NoteUse() const { holder_.store(ThisThread(), std::memory_order_relaxed); }
+    // The thread to which the turn belongs.
+    std::atomic<uint64_t>& holder() const;
 
    private:
     TurnQueue& queue_;
-    std::atomic<uint64_t>& holder_;
   };
 
   explicit TurnQueue(File& file);
@@ -37,7 +36,11 @@ class TurnQueue {
   TurnQueue& operator=(const TurnQueue&) = delete;
   ~TurnQueue();
 
-  // Throws FailedPrecondition if this thread holds the turn, through any handle.
+  // Whether this thread holds the turn, through any handle.
+  bool IsHeldHere() const;
+  // The same after a short wait, in case it has just handed its transaction to another thread.
+  bool IsKeptHere(Timeout timeout) const;
+  // Throws FailedPrecondition if so.
   void CheckNotHolder(Timeout timeout) const;
 
   // Whether anyone in any process holds it.

@@ -27,6 +27,7 @@ class Writer {
 
   TurnQueue& turns() { return turns_; }
   void Sync() { flusher_.FlushLatest(); }
+  void FlushDeferred() { flusher_.FlushDeferred(); }
   uint64_t commits() const { return commits_; }
 
   // The rest need the turn.

@@ -10,6 +10,7 @@ ortet::Options OptionsOf(const ortet_options* given) {
   if (given == nullptr) return options;
   options.read_only = given->read_only;
   options.create = !given->must_exist;
+  options.single_machine = given->single_machine;
   if (given->deferred) options.durability = ortet::Durability::kDeferred;
   if (given->write_timeout_ms != 0) options.write_timeout.emplace(given->write_timeout_ms);
   if (given->permissions != 0) options.permissions = std::filesystem::perms{given->permissions};
@@ -72,6 +73,10 @@ int ortet_db_stats(const ortet_db* db, ortet_stats* stats) {
                      .oldest_snapshot = now.oldest_snapshot.value_or(now.latest_commit),
                      .writer_active = now.writer_active};
   });
+}
+
+int ortet_db_close(ortet_db* db) {
+  return Call([&] { Must(Given(db)->database.Close()); });
 }
 
 void ortet_db_free(ortet_db* db) { delete db; }

@@ -41,7 +41,7 @@ struct DatabaseStats {
 };
 
 struct BackupOptions {
-  // If false, an existing target is AlreadyExists.
+  // If false, an existing target is AlreadyExists. One that a handle has open is never replaced.
   bool overwrite = false;
 };
 
@@ -49,17 +49,25 @@ class Database {
  public:
   using WriteCallback = std::function<absl::Status(WriteTxn&)>;
 
-  // Creates the file if it is absent, and recovers it after a crash.
+  // Creates the database if the file is absent or empty, and recovers it after a crash.
   static absl::StatusOr<Database> Open(const std::filesystem::path& path,
                                        const Options& options = {});
 
   // An empty database that behaves as one in a file does, and vanishes when closed.
   static absl::StatusOr<Database> OpenInMemory(const Options& options = {});
 
-  // The file closes once the Database and all its transactions are gone.
+  // Assigning to a Database or destroying it closes it. Failures go to `on_background_error`.
   Database(Database&&) noexcept;
   Database& operator=(Database&&) noexcept;
   ~Database();
+
+  // Waits for queued writes, flushes deferred commits and closes the file. Returns what failed,
+  // which includes any write from WriteAsync that could not be committed. Whatever the result,
+  // later calls are FailedPrecondition, except that closing again is harmless.
+  //
+  // Open transactions stay usable, and keep the file open until they end. If queued writes wait for
+  // this thread's transaction or callback, the result is FailedPrecondition; they run once it ends.
+  absl::Status Close();
 
   // A snapshot of the latest commit. Never waits.
   absl::StatusOr<ReadTxn> BeginRead() const;
@@ -69,12 +77,14 @@ class Database {
 
   // Runs `callback` once and commits its writes if it returns OK. Concurrent callers share a
   // flush: a callback may run on another caller's thread, and sees earlier callers' writes. An
-  // error or exception undoes only its own writes, and reaches its own caller. The callback must
-  // not commit or abort the transaction.
+  // error or exception undoes only its own writes, and reaches its own caller; a failed commit
+  // reaches them all. The callback must not commit or abort the transaction.
   absl::Status Write(const WriteCallback& callback);
 
-  // The same without waiting. Callbacks run in the order of the calls, even if the Database is
-  // destroyed first.
+  // The same without waiting for the commit. Callbacks run in the order of the calls, and before
+  // the Database closes or the process exits. While 2,048 are unfinished, this waits for room, for
+  // up to `write_timeout`. A callback, or a thread with a write transaction open, cannot wait: it
+  // gets ResourceExhausted at 100,000.
   std::future<absl::Status> WriteAsync(WriteCallback callback);
 
   // Makes every deferred commit durable now.

@@ -38,8 +38,13 @@ struct Options {
   std::filesystem::perms permissions =
       std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
 
-  // Called, on a background thread, when a checkpoint or a deferred flush fails.
+  // Called, on any thread, with failures that have no caller: of a checkpoint, of a deferred flush,
+  // or of closing without Close. It may close the database.
   std::function<void(const absl::Status&)> on_background_error = nullptr;
+
+  // Allows a file system that several machines can mount, such as NFS. Set it only if no other
+  // machine, and no other mount, opens the file: handles there would miss commits and damage it.
+  bool single_machine = false;
 };
 
 }  // namespace ortet

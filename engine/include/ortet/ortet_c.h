@@ -61,9 +61,11 @@ typedef struct ortet_options {
   uint32_t permissions;      /* Of a new file; 0 means 0600. */
   size_t memory_budget;      /* Of a write transaction, in bytes; 0 means 256 MiB. */
 
-  /* Called on a background thread when a checkpoint or a deferred flush fails. */
+  /* Called on any thread when a checkpoint, a deferred flush or ortet_db_free fails. */
   void (*on_background_error)(void* context, int code, const char* message);
   void* context;
+
+  bool single_machine; /* Allow NFS and the like, because no other machine opens the file. */
 } ortet_options;
 
 typedef struct ortet_stats {
@@ -84,6 +86,11 @@ int ortet_db_sync(ortet_db* db);
 int ortet_db_compact(ortet_db* db);
 int ortet_db_backup(const ortet_db* db, const char* target, bool overwrite);
 int ortet_db_stats(const ortet_db* db, ortet_stats* stats);
+
+/* Flushes and closes the file, and returns what failed. `db` must still be freed. */
+int ortet_db_close(ortet_db* db);
+
+/* Closes `db` if it is open. */
 void ortet_db_free(ortet_db* db);
 
 /* ---- Transactions ---- */
