@@ -26,10 +26,16 @@ class Access {
   }
 };
 
+// A Guard for a call in a transaction.
+template <typename Action>
+auto GuardIn(const TxnHandle& txn, Action action) {
+  return Guard(std::move(action), [&] { return TxnState::CaughtStatusIn(txn); });
+}
+
 // Calls `action(state, tree)`, and returns its result or the error.
 template <typename Action>
 auto Reading(const ObjectHandle& handle, Action action) {
-  return Guard([&] {
+  return GuardIn(handle.txn, [&] {
     TxnState& state = TxnState::Of(handle);
     return action(state, state.TreeOf(*handle.object));
   });
@@ -42,7 +48,7 @@ auto Writing(const Handle& handle, Action action) {
 }
 
 inline absl::StatusOr<ObjectInfo> Describe(const ObjectHandle& handle) {
-  return Guard([&] { return TxnState::Of(handle).Describe(*handle.object); });
+  return GuardIn(handle.txn, [&] { return TxnState::Of(handle).Describe(*handle.object); });
 }
 
 inline absl::StatusOr<uint64_t> Total(const ObjectHandle& handle, const KeyRange& range,

@@ -41,8 +41,9 @@ using pager::CaughtStatus;
 template <typename T>
 using Result = std::conditional_t<std::is_void_v<T>, absl::Status, absl::StatusOr<T>>;
 
-template <typename Action>
-Result<std::invoke_result_t<Action>> Guard(Action action) {
+// `caught` is called in the catch block, and returns the status.
+template <typename Action, typename Caught>
+Result<std::invoke_result_t<Action>> Guard(Action action, Caught caught) {
   try {
     if constexpr (std::is_void_v<std::invoke_result_t<Action>>) {
       action();
@@ -51,8 +52,13 @@ Result<std::invoke_result_t<Action>> Guard(Action action) {
       return action();
     }
   } catch (...) {
-    return CaughtStatus();
+    return caught();
   }
+}
+
+template <typename Action>
+auto Guard(Action action) {
+  return Guard(std::move(action), [] { return CaughtStatus(); });
 }
 
 }  // namespace ortet::internal

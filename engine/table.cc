@@ -21,7 +21,7 @@ absl::StatusOr<std::optional<std::string_view>> ReadTable::Get(std::string_view 
     if (value.data() == nullptr) return std::nullopt;
     value = state.Lend(value);
   } catch (...) {
-    return internal::CaughtStatus();
+    return TxnState::CaughtStatusIn(handle_.txn);
   }
   return absl::StatusOr<std::optional<std::string_view>>(absl::in_place, value);
 }

@@ -12,6 +12,7 @@ using internal::Access;
 using internal::CatalogEntry;
 using internal::Editor;
 using internal::Guard;
+using internal::GuardIn;
 using internal::Object;
 using internal::ObjectHandle;
 using internal::Quote;
@@ -83,7 +84,7 @@ Object& ExistingOrNew(const TxnHandle& txn, std::string_view name, const Wanted&
 
 template <typename Public, typename Wanted>
 absl::StatusOr<Public> Open(const TxnHandle& txn, std::string_view name, const Wanted& wanted) {
-  return Guard([&] {
+  return GuardIn(txn, [&] {
     Object& object = Existing(txn, name);
     CheckWanted(object, wanted);
     return Access::Make<Public>(ObjectHandle{txn, &object});
@@ -93,8 +94,9 @@ absl::StatusOr<Public> Open(const TxnHandle& txn, std::string_view name, const W
 template <typename Public, typename Wanted>
 absl::StatusOr<Public> OpenOrCreate(const TxnHandle& txn, std::string_view name,
                                     const Wanted& wanted) {
-  return Guard(
-      [&] { return Access::Make<Public>(ObjectHandle{txn, &ExistingOrNew(txn, name, wanted)}); });
+  return GuardIn(txn, [&] {
+    return Access::Make<Public>(ObjectHandle{txn, &ExistingOrNew(txn, name, wanted)});
+  });
 }
 
 size_t DepthOf(const TxnHandle& txn, const TxnHandle& owner, uint64_t serial) {
@@ -132,11 +134,11 @@ absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name,
 }
 
 absl::StatusOr<ObjectInfo> ReadTxn::Describe(std::string_view name) const {
-  return Guard([&] { return TxnState::Of(handle_).Describe(Existing(handle_, name)); });
+  return GuardIn(handle_, [&] { return TxnState::Of(handle_).Describe(Existing(handle_, name)); });
 }
 
 absl::StatusOr<std::vector<ObjectInfo>> ReadTxn::List() const {
-  return Guard([&] { return TxnState::Of(handle_).DescribeAll(); });
+  return GuardIn(handle_, [&] { return TxnState::Of(handle_).DescribeAll(); });
 }
 
 absl::StatusOr<WriteTable> WriteTxn::OpenTable(std::string_view name) {

@@ -4,9 +4,6 @@
 
 #include "engine/pool.h"
 
-// Defined if the program uses AddressSanitizer, whether or not this library was built with it.
-extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
-
 namespace ortet::internal {
 namespace {
 
@@ -21,6 +18,7 @@ using Taken = std::unique_ptr<TxnState, GiveBack>;
 
 TxnHandle TxnState::Start() {
   failed_ = inherited_ = false;
+  tracks_views_ = write_ != nullptr || ViewCopies::wanted();
   return {this, generation_.load(std::memory_order_relaxed)};
 }
 
@@ -46,15 +44,26 @@ void TxnState::End(const TxnHandle& handle) {
   const Taken state(handle.state);
   Advance(state->generation_);
   Advance(state->version_);
+  state->view_copies_.Clear();
   state->write_.reset();
   state->snapshot_ = {};
 }
 
 TxnHandle TxnState::TakeBack() {
   write_->lent = false;
+  view_copies_.Clear();
   Advance(generation_);
   Advance(version_);
   return {this, generation_.load(std::memory_order_relaxed)};
+}
+
+absl::Status TxnState::CaughtStatusIn(const TxnHandle& handle) {
+  absl::Status status = CaughtStatus();
+  if (absl::IsDataLoss(status) && IsLive(handle) && handle.state->write_ &&
+      !handle.state->failed_) {
+    handle.state->Fail(status);
+  }
+  return status;
 }
 
 TxnState& TxnState::ForRollback(const TxnHandle& handle) {
@@ -67,7 +76,7 @@ void TxnState::ThrowUnusable(const TxnHandle& handle) {
   if (handle.state->inherited_) {
     Refuse("the transaction belongs to the process that forked this one", kFailedPrecondition);
   }
-  Refuse("an earlier write in this transaction failed: " + handle.state->failure_,
+  Refuse("an earlier call in this transaction failed: " + handle.state->failure_,
          handle.state->failure_code_);
 }
 
@@ -101,12 +110,9 @@ void TxnState::OnFork() {
   Advance(version_);
 }
 
-// A page outlives the views into it, so AddressSanitizer sees a late use only of a copy.
 std::string_view TxnState::TrackView(std::string_view value) {
-  write_->has_lent_views = true;
-  if (&__asan_init == nullptr) return value;
-  char* const copy = write_->lent_copies.emplace_back(new char[value.size()]).get();
-  return {copy, value.copy(copy, value.size())};
+  if (write_) write_->has_lent_views = true;
+  return ViewCopies::wanted() ? view_copies_.Copy(value) : value;
 }
 
 }  // namespace ortet::internal

@@ -10,6 +10,7 @@
 #include "engine/editor.h"
 #include "engine/guard.h"
 #include "engine/objects.h"
+#include "engine/view_copies.h"
 #include "ortet/handle.h"
 #include "pager/snapshot.h"
 #include "pager/transaction.h"
@@ -36,7 +37,6 @@ struct WriteState {
   bool lent = false;
 
   bool has_lent_views = false;  // Since the last write.
-  std::vector<std::unique_ptr<char[]>> lent_copies;
 };
 
 // One transaction. Public handles reach it through Of, which refuses them once it has ended.
@@ -63,7 +63,11 @@ class TxnState {
     return state;
   }
 
-  // The same, but a failed write is no bar. Call ClearFailure once it is undone.
+  // For a catch block. What a write transaction did may rest on a read that damage cut short, so
+  // DataLoss from any call fails it.
+  [[gnu::cold]] static absl::Status CaughtStatusIn(const TxnHandle& handle);
+
+  // The same as Of, but a failure is no bar. Call ClearFailure once it is undone.
   static TxnState& ForRollback(const TxnHandle& handle);
   void ClearFailure() { failed_ = false; }
 
@@ -87,7 +91,7 @@ class TxnState {
   std::vector<ObjectInfo> DescribeAll();
 
   // Every stored value goes through here on its way to the caller.
-  bool tracks_views() const { return write_ != nullptr; }
+  bool tracks_views() const { return tracks_views_; }
   std::string_view Lend(std::string_view value) {
     return tracks_views() ? TrackView(value) : value;
   }
@@ -132,7 +136,7 @@ class TxnState {
     write_->editor.EndOperation();
     if (!write_->has_lent_views) return;
     write_->has_lent_views = false;
-    write_->lent_copies.clear();
+    view_copies_.Clear();
   }
 
   static bool IsLive(const TxnHandle& handle) {
@@ -156,11 +160,13 @@ class TxnState {
   std::atomic<uint64_t> version_ = 0;
   bool failed_ = false;
   bool inherited_ = false;  // Across a fork.
+  bool tracks_views_ = false;
   Objects objects_;
   pager::Snapshot snapshot_;
   std::unique_ptr<WriteState> write_;
   absl::StatusCode failure_code_ = absl::StatusCode::kOk;
   std::string failure_;
+  ViewCopies view_copies_;
 };
 
 }  // namespace ortet::internal

@@ -25,6 +25,7 @@ class CursorState {
 
   ObjectHandle handle;
   absl::Status status;
+  ViewCopies key_copies;  // Of the current batch.
 
  protected:
   ~CursorState() = default;
@@ -33,7 +34,10 @@ class CursorState {
 template <typename Scan>
 class PooledScan : public CursorState {
  public:
-  void Recycle() final { Pool<Scan>::Give(static_cast<Scan*>(this)); }
+  void Recycle() final {
+    key_copies.Clear();
+    Pool<Scan>::Give(static_cast<Scan*>(this));
+  }
 
  private:
   friend Scan;
@@ -88,7 +92,17 @@ void BatchCursor<Item>::Use(Action action) {
     version_ = version;
     action(scan, txn, txn.TreeOf(*scan.handle.object));
   } catch (...) {
-    scan.status = CaughtStatus();
+    scan.status = TxnState::CaughtStatusIn(scan.handle.txn);
+  }
+}
+
+// Frees the last batch's copies, and points this batch, which its scan owns, at new ones.
+template <typename Item>
+[[gnu::cold]] void CopyKeys(std::span<const Item> batch, ViewCopies& copies) {
+  copies.Clear();
+  for (Item& item : std::span(const_cast<Item*>(batch.data()), batch.size())) {
+    if constexpr (requires { item.key; }) item.key = copies.Copy(item.key);
+    if constexpr (requires { item.id_bytes; }) item.id_bytes = copies.Copy(item.id_bytes);
   }
 }
 
@@ -96,6 +110,9 @@ template <typename Item>
 bool BatchCursor<Item>::Refill() {
   Use([this](auto& scan, TxnState& txn, const btree::Tree& tree) {
     const std::span<const Item> batch = scan.Fill(txn, tree);
+    if (ViewCopies::wanted()) [[unlikely]] {
+      CopyKeys(batch, scan.key_copies);
+    }
     if (batch.empty()) return;
     next_ = batch.data() + 1;
     end_ = batch.data() + batch.size();

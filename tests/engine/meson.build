@@ -27,10 +27,12 @@ test(
   executable(
     'engine_test',
     'backlog_test.cc',
+    'data_loss_test.cc',
     'index_test.cc',
     'model_test.cc',
     'table_test.cc',
     'transaction_test.cc',
+    'view_test.cc',
     dependencies: fixture_dep,
     override_options: test_build_options,
   ),
