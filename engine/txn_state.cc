@@ -68,6 +68,7 @@ absl::Status TxnState::CaughtStatusIn(const TxnHandle& handle) {
 
 TxnState& TxnState::ForRollback(const TxnHandle& handle) {
   if (!IsLive(handle) || handle.state->inherited_) ThrowUnusable(handle);
+  if (handle.state->write_) handle.state->write_->txn->NoteUse();
   return *handle.state;
 }
 

@@ -53,6 +53,7 @@ class TxnState {
     if (!IsLive(handle) || handle.state->failed_) [[unlikely]] {
       ThrowUnusable(handle);
     }
+    if (handle.state->write_) handle.state->write_->txn->NoteUse();
     return *handle.state;
   }
   static TxnState& Of(const ObjectHandle& handle) {
