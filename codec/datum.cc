@@ -42,6 +42,7 @@ std::optional<ColumnType> Datum::type() const {
 }
 
 std::string Datum::text() const {
+  if (type() == ColumnType::kString) return *bytes();
   TupleReader reader(encoded_, {});
   return reader.Next() ? std::string(reader.text()) : std::string();
 }

@@ -1,6 +1,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/checks.h"
 #include "engine/guard.h"
+#include "engine/query/handle_of.h"
+#include "engine/txn_state.h"
 #include "ortet/indexed_table.h"
 
 namespace ortet::internal {
@@ -19,6 +21,7 @@ absl::StatusOr<bool> IndexKeeper::Attach(const WriteIndex& index, const ReadTabl
 
 absl::Status IndexKeeper::Check(const Keys& keys) const {
   return Guard([&] {
+    for (const Kept& kept : kept_) TxnState::Of(query::HandleOf(kept.index));
     for (size_t i = 0; i < keys.size(); ++i)
       CheckStorable(kept_[i].info.name, kept_[i].info.key, keys[i]);
   });

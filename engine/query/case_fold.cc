@@ -14,6 +14,8 @@ namespace {
 
 // Each spelling costs a descent of the tree.
 constexpr size_t kMaxSpellings = 64;
+// A longer prefix would hardly narrow a scan further, and each character copies every spelling.
+constexpr size_t kMaxSpelledCharacters = 256;
 // Unicode keeps its cased letters in the first two planes.
 constexpr utf8proc_int32_t kCasedEnd = 0x20000;
 
@@ -81,7 +83,8 @@ void AppendFolded(std::string_view character, std::string& out) {
 
 std::vector<std::string> Spellings(std::string_view folded) {
   std::vector<Spelling> spellings = {{"", folded}};
-  for (bool grew = true; grew;) {
+  bool grew = true;
+  for (size_t spelled = 0; grew && spelled < kMaxSpelledCharacters; ++spelled) {
     grew = false;
     std::vector<Spelling> longer;
     for (const Spelling& spelling : spellings) {

@@ -1,18 +1,14 @@
-// What conditions say: the names of their operators, and the ranges that they select.
+// The names of conditions' operators.
 #include <algorithm>
 #include <array>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/checks.h"
-#include "engine/guard.h"
-#include "engine/query/selection.h"
-#include "ortet/query.h"
+#include "ortet/condition.h"
 
 namespace ortet {
 namespace {
-
-using query::Must;
 
 // In the order of Op.
 constexpr std::array kOpNames = {"eq", "ne", "lt", "le", "gt", "ge", "in", "like", "ilike"};
@@ -26,13 +22,6 @@ absl::StatusOr<Op> ParseOp(std::string_view name) {
   if (found != kOpNames.end()) return static_cast<Op>(found - kOpNames.begin());
   return absl::InvalidArgumentError(absl::StrCat(
       internal::Quote(name), " is not a condition; use one of ", absl::StrJoin(kOpNames, ", ")));
-}
-
-absl::StatusOr<std::vector<KeyRange>> internal::RangesOf(const absl::StatusOr<ObjectInfo>& object,
-                                                         const std::vector<Condition>& conditions) {
-  return Guard([&]() -> query::Ranges {
-    return query::Selection(Must(absl::StatusOr(object)), conditions).ranges();
-  });
 }
 
 }  // namespace ortet

@@ -1,5 +1,7 @@
 #include "engine/guard.h"
+#include "engine/query/erase_check.h"
 #include "engine/query/selection.h"
+#include "engine/txn_state.h"
 #include "ortet/query.h"
 
 namespace ortet {
@@ -11,8 +13,7 @@ RowCursor KeysOf(const ReadTable& table, const KeyRange& range) { return table.S
 KeyCursor KeysOf(const ReadIndex& index, const KeyRange& range) { return index.Keys(range); }
 
 template <typename Target>
-uint64_t EraseMatches(Target target, const std::vector<Condition>& conditions) {
-  query::Selection selection(Must(target.Describe()), conditions);
+uint64_t EraseSelected(Target target, query::Selection& selection) {
   uint64_t erased = 0;
   for (const KeyRange& range : selection.ranges()) {
     if (selection.exact()) {
@@ -26,6 +27,16 @@ uint64_t EraseMatches(Target target, const std::vector<Condition>& conditions) {
     Must(keys.status());
   }
   return erased;
+}
+
+template <typename Target>
+uint64_t EraseMatches(Target target, const std::vector<Condition>& conditions) {
+  query::Selection selection(target, conditions);
+  query::CheckSameColumns(target, conditions);
+  // Must throws no Refusal, so any error from here on fails the transaction.
+  return internal::TxnState::Of(selection.handle()).FailOnError([&](internal::Editor&) {
+    return EraseSelected(target, selection);
+  });
 }
 
 }  // namespace

@@ -22,11 +22,14 @@ class SortedIds {
     return std::binary_search(ids_.begin(), ids_.end(), id);
   }
 
-  // The nearest in the direction from an id that is absent, or null.
+  // The nearest other id in the direction, or null.
   const Id* Beyond(internal::IdView<Id> id, Direction direction) const {
-    const auto above = std::lower_bound(ids_.begin(), ids_.end(), id);
-    if (direction == Direction::kForward) return above == ids_.end() ? nullptr : &*above;
-    return above == ids_.begin() ? nullptr : &above[-1];
+    if (direction == Direction::kForward) {
+      const auto above = std::upper_bound(ids_.begin(), ids_.end(), id);
+      return above == ids_.end() ? nullptr : &*above;
+    }
+    const auto not_below = std::lower_bound(ids_.begin(), ids_.end(), id);
+    return not_below == ids_.begin() ? nullptr : &not_below[-1];
   }
 
  private:

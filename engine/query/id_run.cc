@@ -6,8 +6,10 @@
 #include "engine/guard.h"
 #include "engine/query/byte_stream.h"
 #include "engine/query/integer_stream.h"
+#include "engine/query/live_set.h"
 #include "engine/query/open_stream.h"
 #include "engine/query/plan.h"
+#include "engine/query/plan_versions.h"
 #include "ortet/query_run.h"
 
 namespace ortet::internal {
@@ -31,7 +33,7 @@ class IdReader;
 template <>
 class IdReader<uint64_t> {
  public:
-  IdReader(Plan plan, const IdSpec<uint64_t>& spec)
+  IdReader(Plan& plan, const IdSpec<uint64_t>& spec)
       : stream_(query::StreamOpener<query::IntegerStream>(spec.slice).Open(plan)),
         backward_(spec.slice.direction == Direction::kBackward) {
     if (spec.after) target_ = query::Advanced(backward_ ? ~*spec.after : *spec.after, 1);
@@ -58,7 +60,7 @@ class IdReader<uint64_t> {
 template <>
 class IdReader<std::string> {
  public:
-  IdReader(Plan plan, const IdSpec<std::string>& spec)
+  IdReader(Plan& plan, const IdSpec<std::string>& spec)
       : stream_(query::StreamOpener<query::ByteStream>(spec.slice).Open(plan)) {
     if (spec.after) stream_->Seek(*spec.after);
     head_is_used_ = spec.after && stream_->head() == *spec.after;
@@ -87,25 +89,55 @@ template <IdKind IdOfSet>
 class IdRun<IdOfSet>::Walk {
  public:
   explicit Walk(const Spec& spec)
-      : reader_(PlanOf(spec), spec), offset_(spec.slice.offset), limit_(spec.slice.limit) {}
+      : expression_(spec.expression),
+        slice_(spec.slice),
+        plan_(PlanOf(spec)),
+        versions_(plan_),
+        reader_(std::in_place, plan_, spec) {}
 
-  std::span<const Id> Next() {
-    std::span<const Id> ids;
-    while (ids.empty() && limit_ > 0) {
-      ids = reader_.Next();
-      if (ids.empty()) break;
-      const size_t skipped = std::min<uint64_t>(offset_, ids.size());
-      ids = ids.subspan(skipped, std::min<uint64_t>(limit_, ids.size() - skipped));
-      offset_ -= skipped;
-      limit_ -= ids.size();
+  // The next results. `last` is the latest that the caller took, if any, and `untaken` the rest of
+  // its batch.
+  std::span<const Id> Next(const Id* last, std::span<const Id> untaken) {
+    slice_.limit += untaken.size();
+    if (slice_.limit == 0) return {};
+    if (versions_.Update() && last != nullptr) FollowWrites(*last);
+    std::span<const Id> ids = untaken;
+    if (live_) {
+      const Id* const id = live_->Next();
+      ids = {id, id != nullptr ? 1u : 0u};
+    } else if (ids.empty()) {
+      ids = ReadPastOffset();
     }
+    ids = ids.first(std::min<uint64_t>(slice_.limit, ids.size()));
+    slice_.limit = ids.empty() ? 0 : slice_.limit - ids.size();
     return ids;
   }
 
+  const query::PlanVersions& versions() const { return versions_; }
+
  private:
-  IdReader<Id> reader_;
-  uint64_t offset_;
-  uint64_t limit_;
+  std::span<const Id> ReadPastOffset() {
+    std::span<const Id> ids = reader_->Next();
+    while (!ids.empty() && slice_.offset >= ids.size()) {
+      slice_.offset -= ids.size();
+      ids = reader_->Next();
+    }
+    return ids.empty() ? ids : ids.subspan(std::exchange(slice_.offset, 0));
+  }
+
+  void FollowWrites(Id last) {
+    reader_.reset();
+    if (slice_.among && !among_) among_.emplace(*slice_.among);
+    live_.emplace(plan_, among_, slice_.direction, std::move(last));
+  }
+
+  IdExpression expression_;  // Keeps what the plan borrows.
+  Slice<Id> slice_;          // With what is left of the offset and the limit.
+  Plan plan_;
+  query::PlanVersions versions_;
+  std::optional<IdReader<Id>> reader_;  // Until the first write.
+  std::optional<query::SortedIds<Id>> among_;
+  std::optional<query::LiveSet<Id>> live_;  // From then on.
 };
 
 template <IdKind IdOfSet>
@@ -116,7 +148,7 @@ absl::StatusOr<uint64_t> IdRun<IdOfSet>::Count(const Spec& spec) {
     uint64_t count = plan.count;
     if (plan.keys != 1 || spec.after) {
       const uint64_t enough = query::Advanced(slice.offset, slice.limit).value_or(UINT64_MAX);
-      count = IdReader<Id>(std::move(plan), spec).Count(enough);
+      count = IdReader<Id>(plan, spec).Count(enough);
     }
     return slice.CountWithin(count);
   });
@@ -141,11 +173,17 @@ IdRun<IdOfSet>::~IdRun() = default;
 
 template <IdKind IdOfSet>
 bool IdRun<IdOfSet>::Refill() {
+  const Id* const last = next_ != nullptr ? next_ - 1 : nullptr;
+  const std::span<const Id> untaken(next_, end_);
+  next_ = end_ = nullptr;
   std::span<const Id> ids;
-  if (status_.ok()) status_ = Guard([&] { ids = walk_->Next(); });
-  next_ = ids.data();
+  if (status_.ok()) status_ = Guard([&] { ids = walk_->Next(last, untaken); });
+  if (ids.empty()) return false;
+  next_ = ids.data() + 1;
   end_ = ids.data() + ids.size();
-  return !ids.empty();
+  txn_version_ = &walk_->versions().counter();
+  version_ = walk_->versions().unchanged_value();
+  return true;
 }
 
 template class IdRun<uint64_t>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <memory>
 #include <utility>
 
 #include "engine/query/integer_stream.h"
@@ -12,6 +13,8 @@ namespace {
 
 using Batch = IntegerStream::Batch;
 using Pointer = IntegerStream::Pointer;
+
+constexpr Window kEmptyWindow = {};
 
 // Windows pay while there is an id in every few words.
 constexpr uint64_t kMostWordsPerId = 4;
@@ -36,7 +39,7 @@ class Combination : public IntegerStream {
         count += ids_.size();
         continue;
       }
-      for (const uint64_t word : window_) count += std::popcount(word);
+      for (const uint64_t word : dense_buffers().window) count += std::popcount(word);
     }
     return count;
   }
@@ -49,14 +52,25 @@ class Combination : public IntegerStream {
   // `bits` starts clear.
   virtual void FillWindow(uint64_t first, Window& bits) = 0;
 
+  // Words turned into ids at a time.
+  static constexpr size_t kWordsPerBatch = 16;
+
+  // Too large for the stack of a deep expression, or for each combination of a wide and sparse one.
+  struct DenseBuffers {
+    Window window;
+    Window operand;
+    std::array<uint64_t, 64 * kWordsPerBatch> marked;
+  };
+  DenseBuffers& dense_buffers() {
+    if (!buffers_) buffers_ = std::make_unique_for_overwrite<DenseBuffers>();
+    return *buffers_;
+  }
+
   std::vector<uint64_t> ids_;
   bool dense_ = false;  // Set by both, for the next step.
 
  private:
-  // Words turned into ids at a time.
-  static constexpr size_t kWordsPerBatch = 16;
-
-  // Returns whether it filled window_ rather than ids_.
+  // Returns whether it filled window rather than ids_.
   bool Step(uint64_t target) {
     const bool jumped = target > *next_;
     target = std::max(target, *next_);
@@ -64,8 +78,9 @@ class Combination : public IntegerStream {
       next_ = Collect(target, jumped);
       return false;
     }
-    window_.fill(0);
-    FillWindow(target, window_);
+    Window& window = dense_buffers().window;
+    window.fill(0);
+    FillWindow(target, window);
     window_first_ = target;
     next_ = Advanced(target, kWindowIds);
     return true;
@@ -86,29 +101,30 @@ class Combination : public IntegerStream {
   // Within another combination, a window passes up without being turned into ids.
   void MarkFrom(uint64_t target, uint64_t first, Window& bits) final {
     if (window_first_ || !next_) return IntegerStream::MarkFrom(target, first, bits);
-    window_.fill(0);
-    FillWindow(first, window_);
-    std::ranges::transform(bits, window_, bits.begin(), std::bit_or());
+    Window& window = dense_buffers().window;
+    window.fill(0);
+    FillWindow(first, window);
+    std::ranges::transform(bits, window, bits.begin(), std::bit_or());
     const std::optional<uint64_t> end = Advanced(first, kWindowIds);
     next_ = end ? std::max(end, next_) : end;
     dense_ = false;
   }
 
   Batch TakeFromWindow(uint64_t bit) {
-    if (bit < kWindowIds) window_[bit / 64] &= UINT64_MAX << (bit % 64);
-    uint64_t* end = marked_.data();
-    for (size_t word = bit / 64; end == marked_.data() && word < window_.size();
-         word += kWordsPerBatch) {
-      const size_t words = std::min(kWordsPerBatch, window_.size() - word);
-      end = WriteMarked(*window_first_ + 64 * word, std::span(window_).subspan(word, words), end);
+    Window& window = buffers_->window;
+    uint64_t* const marked = buffers_->marked.data();
+    if (bit < kWindowIds) window[bit / 64] &= UINT64_MAX << (bit % 64);
+    uint64_t* end = marked;
+    for (size_t word = bit / 64; end == marked && word < window.size(); word += kWordsPerBatch) {
+      const size_t words = std::min(kWordsPerBatch, window.size() - word);
+      end = WriteMarked(*window_first_ + 64 * word, std::span(window).subspan(word, words), end);
     }
-    return {marked_.data(), end};
+    return {marked, end};
   }
 
   std::optional<uint64_t> next_ = 0;      // Unset at the end.
   std::optional<uint64_t> window_first_;  // Set while the window may have ids to give.
-  Window window_;
-  std::array<uint64_t, 64 * kWordsPerBatch> marked_;
+  std::unique_ptr<DenseBuffers> buffers_;
 };
 
 class Intersection final : public Combination {
@@ -136,10 +152,11 @@ class Intersection final : public Combination {
     operands_[0]->Mark(first, bits);
     dense_ = IsDense(bits);
     for (const Pointer& other : std::span(operands_).subspan(1)) {
-      Window members = {};
+      Window& members = dense_buffers().operand;
+      members.fill(0);
       other->Mark(first, members);
       std::ranges::transform(bits, members, bits.begin(), std::bit_and());
-      if (bits == Window()) {
+      if (bits == kEmptyWindow) {
         dense_ = false;
         return;
       }

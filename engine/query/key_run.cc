@@ -23,7 +23,7 @@ class KeyRun<Source, IdOfSource>::Walk {
  public:
   explicit Walk(const Spec& spec)
       : source_(spec.source),
-        selection_(Must(source_.Describe()), spec.conditions),
+        selection_(source_, *spec.conditions.All()),
         direction_(spec.slice.direction),
         offset_(spec.slice.offset),
         limit_(spec.slice.limit) {
@@ -71,7 +71,7 @@ class KeyRun<Source, IdOfSource>::Walk {
 
   std::string Explain(const Spec& spec) const {
     std::string text =
-        absl::StrCat("scan ", query::Describe(selection_.object(), spec.conditions),
+        absl::StrCat("scan ", query::Describe(selection_.object(), *spec.conditions.All()),
                      backward() ? " backwards: " : ": ",
                      query::Counted(CountRanges() - passed_, kOfRows ? "row" : "pair"), " in ",
                      query::Counted(selection_.ranges().size(), "range"), "\n");
@@ -180,6 +180,13 @@ absl::StatusOr<uint64_t> KeyRun<Source, IdOfSource>::Count(const Spec& spec) {
 template <typename Source, IdKind IdOfSource>
 absl::StatusOr<std::string> KeyRun<Source, IdOfSource>::Explain(const Spec& spec) {
   return Guard([&] { return Walk(spec).Explain(spec); });
+}
+
+template <typename Source, IdKind IdOfSource>
+absl::StatusOr<std::vector<KeyRange>> KeyRun<Source, IdOfSource>::Ranges(const Spec& spec) {
+  return Guard([&]() -> query::Ranges {
+    return query::Selection(spec.source, *spec.conditions.All()).ranges();
+  });
 }
 
 template <typename Source, IdKind IdOfSource>

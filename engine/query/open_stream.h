@@ -21,7 +21,7 @@ class StreamOpener {
   explicit StreamOpener(const internal::Slice<Id>& slice) : slice_(slice) {}
 
   // The stream will be asked for about `visits` ids.
-  Pointer Open(Plan& plan, uint64_t visits = UINT64_MAX) const {
+  Pointer Open(Plan& plan, uint64_t visits = UINT64_MAX) {
     if (plan.count == 0) return Stream::OfList({}, slice_.direction);
     if (plan.kind == Plan::Kind::kList) return Stream::OfList(*slice_.among, slice_.direction);
     if (plan.kind == Plan::Kind::kIndex) return OpenIndex(plan, visits);
@@ -38,11 +38,12 @@ class StreamOpener {
   // A cursor takes about as much memory as a thousand ids do.
   static constexpr uint64_t kIdsWorthACursor = 1024;
   static constexpr uint64_t kFewKeys = 4;
+  static constexpr uint64_t kFewCursors = 64;
   static constexpr uint64_t kIdsPerSeek = 32;
 
   // Ids are in order only within a key. Large keys are merged as they are read; the ids of small
   // ones are read at once, a run of keys at a time, and sorted.
-  Pointer OpenIndex(Plan& plan, uint64_t visits) const {
+  [[gnu::noinline]] Pointer OpenIndex(Plan& plan, uint64_t visits) {
     const ReadIndex& index = *plan.expression->index;
     Selection& selection = *plan.selection;
     std::vector<Pointer> streams;
@@ -57,13 +58,15 @@ class StreamOpener {
       KeyCursor keys = index.Keys(range);
       while (keys.Next()) {
         const bool matches = selection.Matches(keys.key());
-        if (matches && plan.keys > kFewKeys && keys.count() < kIdsWorthACursor) {
+        const bool spares_cursors = plan.keys > kFewKeys || cursors_ >= kFewCursors;
+        if (matches && spares_cursors && keys.count() < kIdsWorthACursor) {
           if (!run) run = keys.key();
           continue;
         }
         if (run) end_run(std::string(keys.key()));
         if (!matches) continue;
         const bool seeks = keys.count() / kIdsPerSeek > visits;
+        ++cursors_;
         streams.push_back(Stream::OfKey(index, keys.key(), slice_.direction, seeks));
       }
       Must(keys.status());
@@ -76,6 +79,7 @@ class StreamOpener {
   }
 
   const internal::Slice<Id>& slice_;
+  uint64_t cursors_ = 0;
 };
 
 }  // namespace ortet::query

@@ -20,7 +20,8 @@ class Pattern {
   bool is_literal() const { return !folds_case_ && steps_.size() == 1; }
   bool is_prefix() const;
 
-  // Takes time proportional to the text's size times the pattern's, at worst.
+  // Takes time proportional to the text's size; a run of n bytes between two `%` that has a `_`
+  // multiplies that by n / 64 at worst.
   bool Matches(std::string_view text);
 
  private:
@@ -36,6 +37,16 @@ class Pattern {
 
   // Where the steps from `first` up to the next `%` end, if they match at `at`; or else npos.
   size_t MatchRun(size_t first, std::string_view text, size_t at) const;
+
+  // How many bytes a `_` takes at `at`; zero if it cannot start there.
+  size_t WildcardSize(std::string_view text, size_t at) const;
+
+  // Where the earliest match from `at` on of the steps from `first` to `end` ends; or else npos. If
+  // they are the last steps, only a match that ends the text counts. The second tries all places
+  // at once, a bit for each, which pays for a long run.
+  size_t FindRun(size_t first, size_t end, std::string_view text, size_t at) const;
+  size_t FindLongRun(size_t first, size_t end, size_t length, std::string_view text,
+                     size_t at) const;
 
   bool folds_case_;
   std::vector<Step> steps_;

@@ -1,31 +1,22 @@
 #include "engine/query/plan.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 
-namespace ortet {
-
-void internal::IdExpression::Add(IdExpression operand) {
-  if (operand.kind != kind || operand.operands.empty()) {
-    operands.push_back(std::move(operand));
-  } else if (operands.empty()) {
-    operands = std::move(operand.operands);
-  } else {
-    std::ranges::move(operand.operands, std::back_inserter(operands));
-  }
-}
-
-namespace query {
+namespace ortet::query {
 namespace {
 
 using internal::IdExpression;
 
-Plan OfIndex(const IdExpression& expression, IdType id_type) {
+// Not inlined, so that each level of a deep expression takes little stack.
+[[gnu::noinline]] void PlanIndex(const IdExpression::Node& expression, IdType id_type, Plan& plan) {
   const ReadIndex& index = *expression.index;
-  Plan plan{.kind = Plan::Kind::kIndex, .expression = &expression};
-  Selection& selection = plan.selection.emplace(Must(index.Describe()), expression.conditions);
+  plan.kind = Plan::Kind::kIndex;
+  plan.expression = &expression;
+  Selection& selection = plan.selection.emplace(index, expression.conditions);
   selection.CheckIdType(id_type);
   if (selection.exact()) {
     for (const KeyRange& range : selection.ranges()) {
@@ -38,16 +29,53 @@ Plan OfIndex(const IdExpression& expression, IdType id_type) {
       ++plan.keys;
     });
   }
-  return plan;
 }
 
-void ChooseDriver(Plan& intersection) {
+[[gnu::noinline]] void ChooseDriver(Plan& intersection) {
   std::ranges::stable_sort(intersection.operands, {}, &Plan::count);
   intersection.count = intersection.operands[0].count;
 }
 
-void AppendLines(const Plan& plan, const char* role, size_t depth, std::string& out) {
-  out.append(2 * depth, ' ').append(role);
+[[gnu::noinline]] std::vector<const IdExpression::Node*> MergedOperands(
+    const IdExpression::Node& combination) {
+  std::vector<const IdExpression::Node*> merged;
+  std::vector<const IdExpression::Node*> pending;
+  const auto expand = [&](const IdExpression::Node& node) {
+    for (const IdExpression& operand : std::views::reverse(node.operands)) {
+      pending.push_back(operand.node.get());
+    }
+  };
+  merged.reserve(combination.operands.size());
+  pending.reserve(combination.operands.size());
+  expand(combination);
+  while (!pending.empty()) {
+    const IdExpression::Node* const operand = pending.back();
+    pending.pop_back();
+    if (operand->MergesInto(combination.kind)) {
+      expand(*operand);
+    } else {
+      merged.push_back(operand);
+    }
+  }
+  return merged;
+}
+
+void PlanSet(const IdExpression::Node& expression, IdType id_type, Plan& plan) {
+  if (expression.kind == IdExpression::Kind::kIndex) return PlanIndex(expression, id_type, plan);
+  const std::vector<const IdExpression::Node*> operands = MergedOperands(expression);
+  plan.kind = Plan::Kind::kUnion;
+  plan.operands.resize(operands.size());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    PlanSet(*operands[i], id_type, plan.operands[i]);
+    plan.count += plan.operands[i].count;
+  }
+  if (expression.kind == IdExpression::Kind::kIntersection) {
+    plan.kind = Plan::Kind::kIntersection;
+    ChooseDriver(plan);
+  }
+}
+
+[[gnu::noinline]] void AppendStep(const Plan& plan, std::string& out) {
   switch (plan.kind) {
     case Plan::Kind::kIndex:
       absl::StrAppend(&out, Describe(plan.selection->object(), plan.expression->conditions), ": ",
@@ -58,31 +86,27 @@ void AppendLines(const Plan& plan, const char* role, size_t depth, std::string& 
       return;
     case Plan::Kind::kIntersection:
     case Plan::Kind::kUnion:
-      const bool unites = plan.kind == Plan::Kind::kUnion;
-      absl::StrAppend(&out, unites ? "union" : "intersection", ": at most ",
-                      Counted(plan.count, "id"), "\n");
-      for (const Plan& operand : plan.operands) {
-        const char* const part = &operand == plan.operands.data() ? "drive from " : "probe ";
-        AppendLines(operand, unites ? "" : part, depth + 1, out);
-      }
+      absl::StrAppend(&out, plan.kind == Plan::Kind::kUnion ? "union" : "intersection",
+                      ": at most ", Counted(plan.count, "id"), "\n");
+  }
+}
+
+void AppendLines(const Plan& plan, const char* role, size_t depth, std::string& out) {
+  out.append(2 * depth, ' ').append(role);
+  AppendStep(plan, out);
+  for (const Plan& operand : plan.operands) {
+    const char* const part = &operand == plan.operands.data() ? "drive from " : "probe ";
+    AppendLines(operand, plan.kind == Plan::Kind::kUnion ? "" : part, depth + 1, out);
   }
 }
 
 }  // namespace
 
 Plan Plan::Of(const IdExpression& expression, IdType id_type) {
-  if (expression.kind == IdExpression::Kind::kIndex) return OfIndex(expression, id_type);
-  if (expression.operands.size() == 1) return Of(expression.operands[0], id_type);
-  Plan plan{.kind = Kind::kUnion};
-  plan.operands.reserve(expression.operands.size());
-  for (const IdExpression& operand : expression.operands) {
-    plan.count += plan.operands.emplace_back(Of(operand, id_type)).count;
-  }
-  if (expression.kind == IdExpression::Kind::kIntersection) {
-    if (plan.operands.empty()) internal::Refuse("an intersection needs at least one set");
-    plan.kind = Kind::kIntersection;
-    ChooseDriver(plan);
-  }
+  if (!expression.node) internal::Refuse("a set was used after it had been moved from");
+  if (!expression.node->refusal.empty()) internal::Refuse(expression.node->refusal);
+  Plan plan;
+  PlanSet(*expression.node, id_type, plan);
   return plan;
 }
 
@@ -101,5 +125,4 @@ std::string Plan::Explain() const {
   return text;
 }
 
-}  // namespace query
-}  // namespace ortet
+}  // namespace ortet::query

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/query/expression.h"
 #include "engine/query/selection.h"
 #include "ortet/query_run.h"
 
@@ -28,7 +29,7 @@ struct Plan {
   std::vector<Plan> operands = {};
 
   // For an index.
-  const internal::IdExpression* expression = nullptr;
+  const internal::IdExpression::Node* expression = nullptr;
   std::optional<Selection> selection = std::nullopt;
   uint64_t keys = 0;
 };

@@ -104,10 +104,6 @@ void AppendComparison(std::span<const Column> columns, Op op, const Constant& co
     Refuse(absl::StrCat("a constant of ", constant.size(), " columns is longer than the key ",
                         ToString(columns)));
   }
-  // Each column doubles its ranges, since it may be null.
-  if (op == Op::kNe && constant.size() > kMaxNeColumns) {
-    Refuse(absl::StrCat("ne compares at most ", kMaxNeColumns, " columns"));
-  }
   std::vector<Located> constants;
   constants.reserve(constant.size());
   for (size_t i = 0; i < constant.size(); ++i) {
@@ -119,6 +115,28 @@ void AppendComparison(std::span<const Column> columns, Op op, const Constant& co
     constants.push_back(*std::move(located));
   }
   AppendRow(columns, op, constants, "", out);
+}
+
+void CheckWideNe(std::span<const Condition> conditions) {
+  constexpr size_t kFewColumns = 4;
+  constexpr size_t kBytesPerRange = 64;
+  uint64_t bytes = 0;
+  for (const Condition& condition : conditions) {
+    if (condition.op != Op::kNe || condition.constants.empty()) continue;
+    const Constant& constant = condition.constants[0];
+    if (constant.size() <= kFewColumns) continue;
+    if (constant.size() > kMaxNeColumns) {
+      Refuse(absl::StrCat("ne compares at most ", kMaxNeColumns, " columns"));
+    }
+    std::string key;
+    for (const Datum& value : constant) value.AppendToKey(key);
+    // Each column doubles the ranges, since it may be null.
+    bytes += (kBytesPerRange + key.size()) << constant.size();
+    if (bytes > kMaxWideNeBytes) {
+      Refuse(absl::StrCat("the ne conditions of over ", kFewColumns, " columns come to over ",
+                          kMaxWideNeBytes >> 20, " MiB of ranges; compare fewer columns"));
+    }
+  }
 }
 
 KeyRange TextPrefix(std::span<const Column> columns, std::string_view prefix) {

@@ -15,9 +15,12 @@ namespace ortet::query {
 
 using Ranges = std::vector<KeyRange>;
 
-// Appends in any order. `op` is one of the six comparisons.
+// Appends in any order. `op` is one of the six comparisons; a Ne has passed CheckWideNe.
 void AppendComparison(std::span<const Column> columns, Op op, const Constant& constant,
                       Ranges& out);
+
+// Refuses conditions whose Ne would come to more ranges than the limits allow.
+void CheckWideNe(std::span<const Condition> conditions);
 
 // The keys that are raw, or have a first column of text or bytes, and start with these bytes.
 KeyRange TextPrefix(std::span<const Column> columns, std::string_view prefix);

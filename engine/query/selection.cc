@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/access.h"
 #include "engine/checks.h"
 
 namespace ortet::query {
@@ -26,15 +27,20 @@ void AppendCondition(std::string* out, const Condition& condition) {
 
 }  // namespace
 
-Selection::Selection(ObjectInfo object, std::span<const Condition> conditions)
-    : object_(std::move(object)) {
-  if (conditions.empty()) ranges_.emplace_back();
-  try {
-    for (const Condition& condition : conditions) {
-      Ranges ranges = Add(condition);
+void Selection::Select(std::span<const Condition> conditions) {
+  // By halves, so that a range is copied once for each level and not once for each condition.
+  const auto overlap = [this](const auto& self, std::span<const Condition> some) -> Ranges {
+    if (some.size() == 1) {
+      Ranges ranges = Add(some[0]);
       Normalize(ranges);
-      ranges_ = &condition == conditions.data() ? std::move(ranges) : Overlap(ranges_, ranges);
+      return ranges;
     }
+    const Ranges first = self(self, some.first(some.size() / 2));
+    return Overlap(first, self(self, some.subspan(some.size() / 2)));
+  };
+  try {
+    CheckWideNe(conditions);
+    ranges_ = conditions.empty() ? Ranges(1) : overlap(overlap, conditions);
   } catch (const internal::Refusal& refusal) {
     Refuse(refusal.what());
   }
@@ -74,6 +80,11 @@ Ranges Selection::AddPattern(const Condition& condition) {
   return ranges;
 }
 
+bool Selection::Contains(std::string_view key) {
+  const auto above = std::ranges::upper_bound(ranges_, key, {}, &KeyRange::begin);
+  return above != ranges_.begin() && above[-1].Contains(key) && Matches(key);
+}
+
 bool Selection::MatchesPatterns(std::string_view key) {
   std::string_view text = key;
   if (!object_.key.empty()) {
@@ -111,14 +122,22 @@ void Selection::Refuse(std::string_view why) const {
 }
 
 void Selection::RefuseDamagedKey(const absl::Status& cause) const {
-  internal::Refuse(
-      absl::StrCat(internal::Quote(object_.name), " has a damaged key: ", cause.message()),
-      absl::StatusCode::kDataLoss);
+  const absl::Status damage = absl::DataLossError(
+      absl::StrCat(internal::Quote(object_.name), " has a damaged key: ", cause.message()));
+  // Raised within a read, so that the transaction learns of it as of any other damage.
+  internal::Throw(internal::Reading(
+      handle_, [&](internal::TxnState&, const btree::Tree&) { internal::Throw(damage); }));
 }
 
 std::string Describe(const ObjectInfo& object, std::span<const Condition> conditions) {
   return absl::StrCat(internal::Quote(object.name), conditions.empty() ? "" : " ",
                       absl::StrJoin(conditions, " and ", AppendCondition));
+}
+
+std::string Describe(const Condition& condition) {
+  std::string text;
+  AppendCondition(&text, condition);
+  return text;
 }
 
 std::string Counted(uint64_t count, const char* noun) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/guard.h"
+#include "engine/query/handle_of.h"
 #include "engine/query/pattern.h"
 #include "engine/query/ranges.h"
 #include "ortet/index.h"
@@ -23,8 +24,13 @@ using internal::Must;
 class Selection {
  public:
   // Throws InvalidArgument.
-  Selection(ObjectInfo object, std::span<const Condition> conditions);
+  template <typename Source>
+  Selection(const Source& source, std::span<const Condition> conditions)
+      : handle_(HandleOf(source)), object_(Must(source.Describe())) {
+    Select(conditions);
+  }
 
+  const internal::ObjectHandle& handle() const { return handle_; }
   const ObjectInfo& object() const { return object_; }
   const Ranges& ranges() const { return ranges_; }
   bool exact() const { return patterns_.empty(); }
@@ -33,6 +39,9 @@ class Selection {
 
   // For a key within the ranges.
   bool Matches(std::string_view key) { return exact() || MatchesPatterns(key); }
+
+  // For any key, or for the leading columns of one.
+  bool Contains(std::string_view key);
 
   // The keys with the same text as the latest one to be matched, and how many times in a row one of
   // them has been. Needs a pattern.
@@ -59,10 +68,12 @@ class Selection {
   [[noreturn]] void RefuseDamagedKey(const absl::Status& cause) const;
 
  private:
+  void Select(std::span<const Condition> conditions);
   Ranges Add(const Condition& condition);
   Ranges AddPattern(const Condition& condition);
   bool MatchesPatterns(std::string_view key);
 
+  internal::ObjectHandle handle_;
   ObjectInfo object_;
   Ranges ranges_;
   std::vector<Pattern> patterns_;
@@ -75,6 +86,7 @@ class Selection {
 
 // For explanations: `"scores" ge 38 and lt 50`, and "1 key" or "2 keys".
 std::string Describe(const ObjectInfo& object, std::span<const Condition> conditions);
+std::string Describe(const Condition& condition);
 std::string Counted(uint64_t count, const char* noun);
 
 }  // namespace ortet::query

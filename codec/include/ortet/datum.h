@@ -38,7 +38,7 @@ class Datum {
   // Unset for null.
   std::optional<ColumnType> type() const;
 
-  // A scalar's text, as TupleReader gives it. Needs a string to be UTF-8.
+  // A scalar's text, as TupleReader gives it. A string's is its bytes, whatever they are.
   std::string text() const;
 
   // What a string or bytes holds; unset for other types.

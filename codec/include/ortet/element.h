@@ -213,6 +213,10 @@ using NonNull = typename NonNullOf<T>::type;
 template <typename T>
 concept Borrows = std::same_as<NonNull<T>, std::string_view>;
 
+// As deduced for a T&& parameter: a string that is destroyed at the end of the call's statement.
+template <typename T>
+concept TemporaryBytes = Text<T> && !std::is_reference_v<T> && !std::is_trivially_destructible_v<T>;
+
 template <Storable T>
   requires(!kIsOptional<T>)
 struct Element<std::optional<T>> {

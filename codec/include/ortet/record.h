@@ -49,6 +49,9 @@ class Record {
   static absl::Status DecodeTo(std::string_view bytes, Decoded& record) {
     return Fields::DecodeFields(bytes, record.*kFirst, record.*kRest...);
   }
+  static void DecodeTo(internal::TemporaryBytes auto&& bytes, Decoded& record)
+    requires Fields::kBorrows
+  = delete;
 
  private:
   static typename Fields::Args FieldsOf(const Args& record) {

@@ -162,6 +162,18 @@ class TupleCodec {
     return in.status();
   }
 
+  // A std::string_view column would point into the temporary. Give the bytes a name.
+  static constexpr bool kBorrows = (Borrows<Plain<C>> || ...);
+  static void Decode(TemporaryBytes auto&& bytes)
+    requires kBorrows
+  = delete;
+  static void DecodeTo(TemporaryBytes auto&& bytes, Decoded& decoded)
+    requires kBorrows
+  = delete;
+  static void DecodeFields(TemporaryBytes auto&& bytes, Plain<C>&... field)
+    requires kBorrows
+  = delete;
+
  private:
   static constexpr Place kPlace = {kLayout};
 

@@ -30,6 +30,9 @@ namespace ortet {
 // Past a limit a query is InvalidArgument.
 inline constexpr size_t kMaxPatternSize = 16384;
 inline constexpr size_t kMaxNeColumns = 16;
+// A Ne of n columns comes to about 2^n ranges, since each may be null. Where n is over 4, each of
+// these counts as 64 bytes and the constant's size, towards this limit for the whole query.
+inline constexpr size_t kMaxWideNeBytes = size_t{128} << 20;
 
 enum class Op { kEq, kNe, kLt, kLe, kGt, kGe, kIn, kLike, kILike };
 
@@ -69,11 +72,20 @@ TypedCondition<T...> Compare(Op op, const std::tuple<T...>& row) {
 template <typename T>
 concept Number = Integer<T> || Floating<T> || std::same_as<T, BigInt> || std::same_as<T, Decimal>;
 
+// Nothing converts the elements of a nested tuple, so a constant's must be stored as the column's.
+template <typename U, typename T>
+inline constexpr bool kStoredAlike =
+    std::same_as<U, T> || (Integer<U> && Integer<T>) || (Text<U> && Text<T>);
+template <typename... U, typename... T>
+  requires(sizeof...(U) == sizeof...(T))
+inline constexpr bool kStoredAlike<std::tuple<U...>, std::tuple<T...>> =
+    (kStoredAlike<NonNull<U>, NonNull<T>> && ...);
+
 // Enums and times compare only with their own type, since the catalog knows nothing of units.
 template <typename U, typename T>
 concept ComparesWith =
     std::same_as<U, std::nullopt_t> || std::same_as<U, Datum> || (Number<U> && Number<T>) ||
-    std::same_as<U, T> || (IsTerminated(Element<T>::kType) && Element<T>::template kFits<U>);
+    kStoredAlike<U, T> || (Text<U> && std::same_as<T, Bytes>);
 
 template <typename Constants, typename Columns>
 inline constexpr bool kLeads = std::is_same_v<Constants, std::tuple<>>;

@@ -4,10 +4,11 @@
 //   auto count = late.Count();
 //
 // An intersection drives from the operand with the smallest count and skips through the others.
-// Sets are read ahead, so one that is being read may miss its own transaction's later writes.
-// results.h has the ways to read them.
+// After a write in its transaction a set continues from its last id, as a cursor does. results.h
+// has the ways to read them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -16,6 +17,11 @@
 #include "ortet/results.h"
 
 namespace ortet {
+
+// Past a limit, running a set is InvalidArgument. Depth counts only unions within intersections and
+// intersections within unions. An index's set counts as an operand each time that it appears.
+inline constexpr size_t kMaxSetDepth = 100;
+inline constexpr size_t kMaxSetOperands = size_t{1} << 20;
 
 // `Id` is uint64_t, or std::string for byte-string ids.
 template <typename Id = uint64_t>
@@ -52,15 +58,18 @@ class IdSet : public IdQuery<Id> {
  public:
   // The ids under every key of the index that meets all the conditions.
   explicit IdSet(const ReadIndex& index, std::vector<Condition> conditions = {})
-      : IdQuery<Id>({Kind::kIndex, index, std::move(conditions)}) {}
+      : IdQuery<Id>(internal::IdExpression::Of(index, std::move(conditions))) {}
 
   // The intersection of no sets is InvalidArgument; their union is empty.
   static IdSet IntersectionOf(std::vector<IdSet> sets) { return {Kind::kIntersection, sets}; }
   static IdSet UnionOf(std::vector<IdSet> sets) { return {Kind::kUnion, sets}; }
 
  private:
-  IdSet(Kind kind, std::vector<IdSet>& operands) : IdQuery<Id>({kind}) {
-    for (IdSet& set : operands) this->spec_.expression.Add(std::move(set.spec_.expression));
+  IdSet(Kind kind, std::vector<IdSet>& operands) : IdQuery<Id>(internal::IdExpression()) {
+    std::vector<internal::IdExpression> expressions;
+    expressions.reserve(operands.size());
+    for (IdSet& set : operands) expressions.push_back(std::move(set.spec_.expression));
+    this->spec_.expression = internal::IdExpression::Of(kind, std::move(expressions));
   }
 };
 

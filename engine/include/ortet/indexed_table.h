@@ -46,7 +46,7 @@ class IndexKeeper {
   // of step in another way.
   absl::StatusOr<bool> Attach(const WriteIndex& index, const ReadTable& table);
 
-  // InvalidArgument if an index would refuse its key.
+  // InvalidArgument if an index would refuse its key; FailedPrecondition if one has been dropped.
   absl::Status Check(const Keys& keys) const;
 
   absl::Status Replace(uint64_t id, const Keys& before, const Keys& after);
@@ -74,7 +74,8 @@ class IndexedTable {
 
   class Writer : public Reader {
    public:
-    // InvalidArgument changes nothing, in the table or in an index.
+    // InvalidArgument, and a call after an index is dropped, change nothing in the table or in an
+    // index.
     absl::Status Put(uint64_t id, const Decoded& value) {
       const Keys after = KeysOf(value);
       ORTET_RETURN_IF_ERROR(indexes_.Check(after));
@@ -84,6 +85,7 @@ class IndexedTable {
     }
 
     absl::StatusOr<bool> Erase(uint64_t id) {
+      ORTET_RETURN_IF_ERROR(indexes_.Check({}));
       ORTET_ASSIGN_OR_RETURN(const Keys before, StoredKeys(id));
       ORTET_RETURN_IF_ERROR(indexes_.Replace(id, before, {}));
       return rows_.Erase(id);
@@ -136,6 +138,9 @@ class IndexedTable {
     if (!status.ok()) return status;
     return writer;
   }
+
+  // The handle would outlive a temporary transaction. Give the transaction a name.
+  void Open(const ReadTxn&& txn) const = delete;
 
  private:
   Rows rows_;

@@ -50,7 +50,7 @@ class KeyQuery
     return this->Copy().Where(std::move(conditions)...);
   }
   [[nodiscard]] KeyQuery Where(ConditionOn<K> auto... conditions) && {
-    (this->spec_.conditions.push_back(std::move(conditions)), ...);
+    this->spec_.conditions.Add(internal::VectorOf<Condition>(std::move(conditions)...));
     return this->Move();
   }
 
@@ -74,9 +74,7 @@ class KeyQuery
 
   // What the conditions come to: ascending, and apart. They hold exactly the matching keys, unless
   // a pattern is more than a prefix.
-  absl::StatusOr<std::vector<KeyRange>> Ranges() const {
-    return internal::RangesOf(this->spec_.source.Describe(), this->spec_.conditions);
-  }
+  absl::StatusOr<std::vector<KeyRange>> Ranges() const { return Run::Ranges(this->spec_); }
 
  private:
   friend Base;
@@ -107,7 +105,10 @@ PairQuery<Raw, Id> Select(const ReadIndex& index) {
 }
 
 // Erases what meets every condition, a range at a time, and returns how many rows or pairs that
-// was.
+// was. If it fails once it has begun to erase, the transaction cannot commit.
+//
+// Every condition starts at the key's first column. Conditions that look as if they were meant for
+// different columns are InvalidArgument: for Eq(3), Lt(1000), write Eq(3), Lt(3, 1000).
 absl::StatusOr<uint64_t> EraseWhere(WriteTable table, const std::vector<Condition>& conditions);
 absl::StatusOr<uint64_t> EraseWhere(WriteIndex index, const std::vector<Condition>& conditions);
 

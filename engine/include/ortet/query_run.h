@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -41,13 +42,25 @@ std::vector<T> VectorOf(U... items) {
   return vector;
 }
 
+// Copies share the conditions that they have in common, so that adding one takes constant time.
+class ConditionList {
+ public:
+  void Add(std::vector<Condition> conditions);
+  std::shared_ptr<const std::vector<Condition>> All() const;
+
+ private:
+  struct Link;
+
+  std::shared_ptr<const Link> last_;
+};
+
 // Which of a query's matches are wanted, and in what order.
 template <IdKind Id>
 struct Slice {
   Direction direction = Direction::kForward;
   uint64_t offset = 0;
   uint64_t limit = UINT64_MAX;
-  std::optional<std::vector<Id>> among = std::nullopt;
+  std::shared_ptr<const std::vector<Id>> among = nullptr;
 
   uint64_t CountWithin(uint64_t matches) const {
     return std::min(matches - std::min(matches, offset), limit);
@@ -58,7 +71,7 @@ struct Slice {
 template <typename Source, IdKind Id>
 struct KeySpec {
   Source source;
-  std::vector<Condition> conditions = {};
+  ConditionList conditions = {};
   std::optional<std::string> after_key = std::nullopt;
   Id after_id = {};
   Slice<Id> slice = {};
@@ -73,6 +86,7 @@ class KeyRun {
 
   static absl::StatusOr<uint64_t> Count(const Spec& spec);
   static absl::StatusOr<std::string> Explain(const Spec& spec);
+  static absl::StatusOr<std::vector<KeyRange>> Ranges(const Spec& spec);
 
   explicit KeyRun(const Spec& spec);
   KeyRun(KeyRun&&) noexcept;
@@ -99,19 +113,16 @@ class KeyRun {
   absl::Status status_;
 };
 
-absl::StatusOr<std::vector<KeyRange>> RangesOf(const absl::StatusOr<ObjectInfo>& object,
-                                               const std::vector<Condition>& conditions);
-
-// The ids under an index's matching keys, or else a combination of other sets.
+// The ids under an index's matching keys, or else a combination of other sets. It never changes, so
+// copies and combinations share its parts.
 struct IdExpression {
   enum class Kind { kIndex, kIntersection, kUnion };
+  struct Node;
 
-  Kind kind = Kind::kUnion;
-  std::optional<ReadIndex> index = std::nullopt;
-  std::vector<Condition> conditions = {};
-  std::vector<IdExpression> operands = {};
+  static IdExpression Of(const ReadIndex& index, std::vector<Condition> conditions);
+  static IdExpression Of(Kind kind, std::vector<IdExpression> operands);
 
-  void Add(IdExpression operand);
+  std::shared_ptr<const Node> node;
 };
 
 template <IdKind Id>
@@ -136,9 +147,11 @@ class IdRun {
   ~IdRun();
 
   bool Next() {
-    if (next_ == end_ && !Refill()) return false;
-    ++next_;
-    return true;
+    if (next_ != end_ && txn_version_->load(std::memory_order_relaxed) == version_) [[likely]] {
+      ++next_;
+      return true;
+    }
+    return Refill();
   }
 
   const Id& id() const { return next_[-1]; }
@@ -151,6 +164,9 @@ class IdRun {
 
   const Id* next_ = nullptr;
   const Id* end_ = nullptr;
+  // As in a BatchCursor: the ids at hand are good until the transaction writes or ends.
+  const std::atomic<uint64_t>* txn_version_ = nullptr;
+  uint64_t version_ = 0;
   std::unique_ptr<Walk> walk_;
   absl::Status status_;
 };

@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "ortet/column.h"
+#include "ortet/element.h"
 
 namespace ortet {
 
@@ -22,6 +23,7 @@ struct Raw {
     decoded = bytes;
     return absl::OkStatus();
   }
+  static void DecodeTo(internal::TemporaryBytes auto&& bytes, std::string_view& decoded) = delete;
 };
 
 namespace internal {

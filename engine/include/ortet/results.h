@@ -10,9 +10,11 @@
 // the end.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -46,7 +48,8 @@ class Results {
 
  public:
   // Each of these returns a new query. In whatever order they are called, the offset applies after
-  // the filters, and the limit after the offset.
+  // the filters, and the limit after the offset. Filters add up; an offset or a limit replaces an
+  // earlier one.
   [[nodiscard]] Query Reverse() const& { return Copy().Reverse(); }
   [[nodiscard]] Query Reverse() && {
     spec_.slice.direction = Direction::kBackward;
@@ -69,7 +72,14 @@ class Results {
   // ids are the last column of its key.
   [[nodiscard]] Query Among(std::vector<Id> ids) const& { return Copy().Among(std::move(ids)); }
   [[nodiscard]] Query Among(std::vector<Id> ids) && {
-    spec_.slice.among = std::move(ids);
+    if (spec_.slice.among) {
+      std::vector<Id> earlier = *spec_.slice.among;
+      std::sort(earlier.begin(), earlier.end());
+      std::erase_if(ids, [&](const Id& id) {
+        return !std::binary_search(earlier.begin(), earlier.end(), id);
+      });
+    }
+    spec_.slice.among = std::make_shared<const std::vector<Id>>(std::move(ids));
     return Move();
   }
 
@@ -113,7 +123,8 @@ class Results {
     using value_type = absl::StatusOr<Item>;
     using difference_type = std::ptrdiff_t;
 
-    const value_type& operator*() const { return item_; }
+    const value_type& operator*() const& { return item_; }
+    value_type operator*() const&& { return item_; }
     const value_type* operator->() const { return &item_; }
     bool operator==(std::default_sentinel_t) const { return ended_; }
 

@@ -16,6 +16,7 @@
 
 #include "absl/status/statusor.h"
 #include "ortet/id_set.h"
+#include "ortet/name.h"
 #include "ortet/query.h"
 #include "ortet/raw.h"
 #include "ortet/status_macros.h"
@@ -67,7 +68,7 @@ class Index {
       return IdSet<Id>(index_, internal::VectorOf<Condition>(std::move(conditions)...));
     }
 
-    const ReadIndex& raw() const { return index_; }
+    ReadIndex raw() const { return index_; }
 
    private:
     friend class Index;
@@ -90,7 +91,7 @@ class Index {
     }
 
     absl::StatusOr<uint64_t> EraseWhere(ConditionOn<K> auto... conditions) {
-      return ortet::EraseWhere(writable_, {std::move(conditions)...});
+      return ortet::EraseWhere(writable_, internal::VectorOf<Condition>(std::move(conditions)...));
     }
 
     WriteIndex raw() const { return writable_; }
@@ -103,20 +104,24 @@ class Index {
     WriteIndex writable_;
   };
 
-  // The name is not copied.
   constexpr explicit Index(std::string_view name) : name_(name) {}
 
   // InvalidArgument, showing both, if the catalog has other columns or the other kind of id.
   absl::StatusOr<Reader> Open(const ReadTxn& txn) const {
-    ORTET_ASSIGN_OR_RETURN(const ReadIndex index, txn.OpenIndex(name_, schema()));
+    ORTET_ASSIGN_OR_RETURN(const std::string_view name, name_.view());
+    ORTET_ASSIGN_OR_RETURN(const ReadIndex index, txn.OpenIndex(name, schema()));
     return Reader(index);
   }
 
   // Creates the index if it is absent.
   absl::StatusOr<Writer> Open(WriteTxn& txn) const {
-    ORTET_ASSIGN_OR_RETURN(const WriteIndex index, txn.OpenIndex(name_, schema()));
+    ORTET_ASSIGN_OR_RETURN(const std::string_view name, name_.view());
+    ORTET_ASSIGN_OR_RETURN(const WriteIndex index, txn.OpenIndex(name, schema()));
     return Writer(index);
   }
+
+  // The handle would outlive a temporary transaction. Give the transaction a name.
+  void Open(const ReadTxn&& txn) const = delete;
 
  private:
   static const IndexSchema& schema() {
@@ -124,7 +129,7 @@ class Index {
     return *schema;
   }
 
-  std::string_view name_;
+  internal::Name name_;
 };
 
 }  // namespace ortet

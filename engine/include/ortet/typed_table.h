@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ortet/name.h"
 #include "ortet/query.h"
 #include "ortet/raw.h"
 #include "ortet/status_macros.h"
@@ -77,7 +78,7 @@ class Table {
       return All().Where(std::move(conditions)...);
     }
 
-    const ReadTable& raw() const { return table_; }
+    ReadTable raw() const { return table_; }
 
    private:
     friend class Table;
@@ -109,7 +110,7 @@ class Table {
     }
 
     absl::StatusOr<uint64_t> EraseWhere(ConditionOn<K> auto... conditions) {
-      return ortet::EraseWhere(writable_, {std::move(conditions)...});
+      return ortet::EraseWhere(writable_, internal::VectorOf<Condition>(std::move(conditions)...));
     }
 
     WriteTable raw() const { return writable_; }
@@ -122,20 +123,24 @@ class Table {
     WriteTable writable_;
   };
 
-  // The name is not copied.
   constexpr explicit Table(std::string_view name) : name_(name) {}
 
   // InvalidArgument, showing both, if the catalog has other columns.
   absl::StatusOr<Reader> Open(const ReadTxn& txn) const {
-    ORTET_ASSIGN_OR_RETURN(const ReadTable table, txn.OpenTable(name_, schema()));
+    ORTET_ASSIGN_OR_RETURN(const std::string_view name, name_.view());
+    ORTET_ASSIGN_OR_RETURN(const ReadTable table, txn.OpenTable(name, schema()));
     return Reader(table);
   }
 
   // Creates the table if it is absent.
   absl::StatusOr<Writer> Open(WriteTxn& txn) const {
-    ORTET_ASSIGN_OR_RETURN(const WriteTable table, txn.OpenTable(name_, schema()));
+    ORTET_ASSIGN_OR_RETURN(const std::string_view name, name_.view());
+    ORTET_ASSIGN_OR_RETURN(const WriteTable table, txn.OpenTable(name, schema()));
     return Writer(table);
   }
+
+  // The handle would outlive a temporary transaction. Give the transaction a name.
+  void Open(const ReadTxn&& txn) const = delete;
 
  private:
   static const TableSchema& schema() {
@@ -143,7 +148,7 @@ class Table {
     return *schema;
   }
 
-  std::string_view name_;
+  internal::Name name_;
 };
 
 }  // namespace ortet

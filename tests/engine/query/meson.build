@@ -2,6 +2,9 @@ test(
   'query',
   executable(
     'query_test',
+    'bounded_work_test.cc',
+    'erase_test.cc',
+    'live_set_test.cc',
     'oracle.cc',
     'query_test.cc',
     'random_query_test.cc',

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <random>
 #include <ranges>
 
 #include "absl/strings/str_cat.h"
@@ -84,6 +85,40 @@ TEST_F(QueryTest, APatternOfManyWildcardsEnds) {
   const std::string key(100'000, 'a');
   EXPECT_FALSE(Matches(key, Like(pattern + "%b")));
   EXPECT_TRUE(Matches(key + "B", ILike(pattern + "%b")));
+}
+
+// Short runs and long ones are found in different ways, which repeating each piece sets apart.
+TEST_F(QueryTest, LongRunsOfAPatternMatchAsShortOnesDo) {
+  std::mt19937 random(3);
+  int matched = 0;
+  for (int round = 0; round < 100; ++round) {
+    const std::array<std::string, 4> letters = {"a", "a", "É", "😀"};
+    std::string key, pattern = "%";
+    for (int n = 0; n < 300; ++n) {
+      const std::string& letter = letters[random() % letters.size()];
+      key += letter;
+      if (n >= 40 && n < 240) pattern += random() % 3 == 0 ? "_" : letter;
+    }
+    const bool spoiled = random() % 2 == 0;
+    const bool anchored = random() % 3 == 0;
+    pattern += spoiled ? "b" : "_";
+    pattern += anchored ? std::string(59, '_') : "%";
+    ASSERT_EQ(Matches(key, Like(pattern)), !spoiled);
+    ASSERT_EQ(Matches(key + "a", ILike(pattern)), !spoiled && !anchored);
+    matched += spoiled ? 0 : 1;
+  }
+  EXPECT_GT(matched, 30);
+  EXPECT_TRUE(Matches("x" + std::string(40, 'S') + "ßy", ILike("%" + std::string(40, 's') + "_y")));
+  EXPECT_FALSE(
+      Matches("x" + std::string(40, 'S') + "ßy", ILike("%x" + std::string(41, 's') + "_y")));
+}
+
+TEST_F(QueryTest, FiltersByIdAddUp) {
+  WriteIndex index = Must(txn_.OpenIndex("index"));
+  for (uint64_t id = 0; id < 5; ++id) Must(index.Add("key", id));
+  EXPECT_THAT(Must(IdSet<>(index).Among({3, 1, 2}).Among({4, 3}).ToVector()),
+              testing::ElementsAre(3));
+  EXPECT_EQ(Must(Select(index).Among({1}).Among({2}).Count()), 0);
 }
 
 TEST_F(QueryTest, ALiteralPrefixNarrowsTheScan) {

@@ -81,6 +81,17 @@ struct Conditions {
   std::vector<Condition> given;
 };
 
+// Erases by some conditions, and returns them with the count. Two may be refused together.
+template <typename Target>
+std::pair<Conditions, uint64_t> EraseSome(RandomKeys& random, Target target) {
+  while (true) {
+    const Conditions doomed(random);
+    const absl::StatusOr<uint64_t> erased = EraseWhere(target, doomed.given);
+    if (erased.ok() || doomed.given.size() < 2) return {doomed, erased.value()};
+    EXPECT_TRUE(Contains(erased.status().ToString(), "different columns"));
+  }
+}
+
 // An index with a few large keys, whose ids are dense in places and reach both ends of their range.
 template <typename Id>
 struct RandomIndex {
@@ -165,9 +176,8 @@ void CheckRows(WriteTxn& txn, uint64_t seed) {
         [](const RowQuery<>& all, const std::string& key) { return all.After(key); },
         [](const auto& row) { return std::string(row.key); });
   }
-  const Conditions doomed(random);
-  const size_t erased = std::erase_if(rows, [&](auto& row) { return doomed.Match(row.second); });
-  EXPECT_EQ(Must(EraseWhere(table, doomed.given)), erased);
+  const auto [doomed, erased] = EraseSome(random, table);
+  EXPECT_EQ(erased, std::erase_if(rows, [&](auto& row) { return doomed.Match(row.second); }));
   EXPECT_EQ(Must(table.Count()), rows.size());
   for (const auto& row : rows) ASSERT_TRUE(Must(table.Get(row.first)));
 }
@@ -200,8 +210,8 @@ void CheckPairs(WriteTxn& txn, uint64_t seed) {
         [](const auto& all, const Place& pair) { return all.After(pair.first, pair.second); },
         [](const auto& pair) { return Place(pair.key, pair.id); });
   }
-  const Conditions doomed(random);
-  EXPECT_EQ(Must(EraseWhere(data.index, doomed.given)), matching(doomed).size());
+  const auto [doomed, erased] = EraseSome(random, data.index);
+  EXPECT_EQ(erased, matching(doomed).size());
   EXPECT_EQ(Must(doomed.AddTo(Select<Id>(data.index)).Count()), 0);
 }
 

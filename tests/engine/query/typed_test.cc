@@ -64,7 +64,56 @@ static_assert(Collects<RowQuery<Key<int>>> && !Collects<RowQuery<>>);
 static_assert(Intersects<IdSet<>, IdSet<>> && !Intersects<IdSet<>, IdSet<std::string>>);
 static_assert(!Intersects<IdSet<>, decltype(std::declval<IdSet<>>().Limit(1))>);
 
+using Nested = Table<Key<std::tuple<double, Bytes, std::optional<int64_t>, Seconds>>>::Reader;
+template <typename... Element>
+concept ComparesNested = Compares<Nested, std::tuple<std::tuple<Element...>>>;
+static_assert(ComparesNested<double, Bytes, int, Seconds>);
+static_assert(!ComparesNested<float, Bytes, int, Seconds>);
+static_assert(!ComparesNested<double, std::string, int, Seconds>);
+static_assert(!ComparesNested<double, Bytes, int, std::chrono::sys_days>);
+
+// Nothing keeps a view of a temporary.
+template <typename Declared, typename Txn>
+concept Opens = requires(Declared declared) { declared.Open(std::declval<Txn>()); };
+template <typename Declared>
+concept OpensOnlyNamedTransactions =
+    Opens<Declared, const ReadTxn&> && Opens<Declared, WriteTxn&> && !Opens<Declared, ReadTxn> &&
+    !Opens<Declared, const ReadTxn> && !Opens<Declared, WriteTxn>;
+static_assert(OpensOnlyNamedTransactions<Scores> && OpensOnlyNamedTransactions<Index<Raw>>);
+
+template <typename Codec, typename Bytes>
+concept DecodesFrom =
+    requires(typename Codec::Decoded decoded) { Codec::DecodeTo(std::declval<Bytes>(), decoded); };
+template <typename Codec>
+concept DecodesOnlyNamedBytes =
+    DecodesFrom<Codec, std::string&> && DecodesFrom<Codec, std::string_view> &&
+    DecodesFrom<Codec, const char*> && !DecodesFrom<Codec, std::string>;
+static_assert(DecodesOnlyNamedBytes<Raw> && DecodesOnlyNamedBytes<Value<int, std::string_view>>);
+static_assert(DecodesOnlyNamedBytes<Record<&Order::customer, &Order::cents>>);
+static_assert(DecodesFrom<Value<std::string>, std::string>);
+static_assert(DecodesFrom<Record<&Order::cents>, std::string>);
+
+template <typename Codec>
+concept DecodesATemporary = requires { Codec::Decode(std::string()); };
+static_assert(DecodesATemporary<Key<std::string>>);
+static_assert(!DecodesATemporary<Value<std::optional<std::string_view>>>);
+
+static_assert(!std::is_reference_v<decltype(std::declval<Scores::Reader>().raw())>);
+static_assert(!std::is_reference_v<decltype(*std::declval<IdSet<>>().begin())>);
+
 using TypedTest = DatabaseTest;
+
+TEST_F(TypedTest, ADeclarationKeepsItsName) {
+  std::string name(kMaxNameSize, 't');
+  const Table<Key<int>> table(name);
+  name.assign(kMaxNameSize, 'i');
+  const Index<Key<int>> index(name);
+  name.assign(kMaxNameSize + 1, 't');
+  WriteTxn txn = BeginWrite();
+  EXPECT_EQ(Must(Must(table.Open(txn)).raw().Describe()).name, std::string(kMaxNameSize, 't'));
+  EXPECT_EQ(Must(Must(index.Open(txn)).raw().Describe()).name, std::string(kMaxNameSize, 'i'));
+  EXPECT_THAT(Table<Key<int>>(name).Open(txn).status().ToString(), HasSubstr("name of 256 bytes"));
+}
 
 TEST_F(TypedTest, ATableTakesAndGivesPlainValues) {
   const std::string long_name(1000, 'z');
@@ -202,6 +251,20 @@ TEST_F(TypedTest, ARowThatAnIndexRefusesChangesNothing) {
   Must(orders.Put(1, {"ada", 5}));
   EXPECT_TRUE(absl::IsInvalidArgument(orders.Put(1, {std::string(kMaxKeySize, 'x'), 6})));
   EXPECT_TRUE(absl::IsInvalidArgument(orders.Put(1, {"\xFF", 6})));
+  EXPECT_EQ(Must(orders.Get(1))->cents, 5);
+  EXPECT_EQ(Must(Must(kByCustomer.Open(txn)).Ids(Eq("ada")).ToVector()), Ids{1});
+  Must(txn.Commit());
+}
+
+static_assert(OpensOnlyNamedTransactions<decltype(kOrders)>);
+
+TEST_F(TypedTest, AWriteAfterAnIndexIsDroppedChangesNothing) {
+  WriteTxn txn = BeginWrite();
+  auto orders = Must(kOrders.Open(txn));
+  Must(orders.Put(1, {"ada", 5}));
+  Must(txn.Drop("by_amount"));
+  EXPECT_TRUE(absl::IsFailedPrecondition(orders.Put(1, {"bo", 6})));
+  EXPECT_TRUE(absl::IsFailedPrecondition(orders.Erase(1).status()));
   EXPECT_EQ(Must(orders.Get(1))->cents, 5);
   EXPECT_EQ(Must(Must(kByCustomer.Open(txn)).Ids(Eq("ada")).ToVector()), Ids{1});
   Must(txn.Commit());
