@@ -3,12 +3,16 @@ tools_dependencies = [ortet_dep, absl_private, threads, dependency('libutf8proc'
 # All that turns rows into text and back, which the fuzzers link too.
 formats_library = static_library(
   'ortet_formats',
+  'formats/file_kind.cc',
   'formats/json.cc',
   'formats/json_writer.cc',
   'formats/jsonl_reader.cc',
   'formats/jsonl_writer.cc',
   'formats/line_reader.cc',
+  'formats/lmdb_import.cc',
+  'formats/lmdb_print.cc',
   'formats/lmdb_reader.cc',
+  'formats/lmdb_settings.cc',
   'formats/lmdb_writer.cc',
   'formats/loader.cc',
   'formats/tuple_json.cc',

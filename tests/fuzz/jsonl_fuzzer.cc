@@ -5,5 +5,5 @@
 
 void Fuzz(std::string_view input) {
   using namespace ortet::tools;
-  RequireRoundTrip({NewJsonlReader, DumpJsonl}, input);
+  RequireRoundTrip({LoadJsonl, DumpJsonl}, input);
 }

@@ -5,7 +5,6 @@
 
 #include "ortet/database.h"
 #include "tests/fuzz/require.h"
-#include "tools/formats/line_reader.h"
 #include "tools/frame/failure.h"
 
 namespace ortet::tools {
@@ -25,9 +24,8 @@ std::string LoadAndDump(const Format& format, std::string_view text) {
   static Database database = Must(Database::OpenInMemory());
   WriteTxn txn = Must(database.BeginWrite());
   Loader loader(txn);
-  const auto reader = format.new_reader(loader);
-  LineReader(FileWith(text)).ForEach([&](std::string_view line) { reader->TakeLine(line); });
-  reader->Finish();
+  LineReader lines(FileWith(text));
+  format.load(lines, loader);
 
   const int file = FileWith("");
   Output out(file);

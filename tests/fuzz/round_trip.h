@@ -2,18 +2,17 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <span>
 #include <string_view>
 
-#include "tools/formats/load_format.h"
+#include "tools/formats/line_reader.h"
 #include "tools/formats/loader.h"
 #include "tools/frame/output.h"
 
 namespace ortet::tools {
 
 struct Format {
-  std::function<std::unique_ptr<LoadFormat>(Loader&)> new_reader;
+  std::function<void(LineReader&, Loader&)> load;
   std::function<void(const ReadTxn&, std::span<const ObjectInfo>, Output&, Progress&)> dump;
 };
 

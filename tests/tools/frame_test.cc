@@ -131,7 +131,7 @@ TEST_F(FrameTest, LongWorkShowsProgressOnlyOnATerminal) {
     script -qfec 'ortet load db rows' screen &
     { for _ in {1..600}; do grep -q loading: screen && break; sleep 0.05; done; } >rows; wait $!)"),
                        "loading: "));
-  EXPECT_EQ(Run("sleep 0.7 | ortet load db").err, "");
+  EXPECT_EQ(Run("sleep 0.7 | ortet load db").err, "ortet: loaded 0 rows\n");
 }
 
 }  // namespace

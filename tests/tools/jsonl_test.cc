@@ -73,6 +73,58 @@ TEST_F(LoadTest, MergesWithTheStoredTypesAndTheLastRowWins) {
   EXPECT_TRUE(Contains(Ok("ortet dump db player_ids"), "\"next\":8"));
 }
 
+TEST_F(LoadTest, TakesADumpsLinesInAnyOrderFromAFileOrAPipe) {
+  Write("dump", kSample);
+  EXPECT_EQ(Ok(R"(seq 1000 >seed
+    for order in tac sort 'sort -r' 'shuf --random-source=seed' 'shuf --random-source=dump'; do
+      rm -f db copy; $order dump >lines
+      ortet load db lines --json | grep -qx '{"rows":15}' && ortet dump db | cmp - dump &&
+        cat lines | ortet load copy && ortet dump copy | cmp - dump || echo $order
+    done)"),
+            "");
+}
+
+TEST_F(LoadTest, ALateCreateLineTypesAllTheRowsBeforeIt) {
+  EXPECT_EQ(Ok(R"({ echo '{"table":"other","key":"k","value":"v"}'
+      seq 20000 | sed 's/.*/{"table":"t","key":"&","value":-0.0}/'
+      echo '{"create":"table","name":"t","key":["int desc"],"value":["double"]}'
+      echo '{"table":"t","key":7,"value":1}'
+    } | ortet load db --json; ortet scan db t --limit 1; ortet get db t 7)"),
+            R"({"rows":20002}
+{"table":"t","key":[20000],"value":[-0.0]}
+[1.0]
+)");
+  const std::string row = R"({"table":"t","key":"a","value":""})"
+                          "\n";
+  const std::string create = R"({"create":"table","name":"t","key":["int"]})";
+  EXPECT_TRUE(Fails(2, "ortet: line 2: ", "cat | ortet load new", "\n" + row + create));
+  EXPECT_TRUE(
+      Fails(2, "name is taken", "ortet load new", row + R"({"create":"index","name":"t"})"));
+  EXPECT_TRUE(Fails(4, "lines first", "cat | TMPDIR=absent ortet load new", row + create));
+  Ok("cat | TMPDIR=absent ortet load new", row);
+}
+
+TEST_F(LoadTest, InfersTheSameTypesInAnyOrder) {
+  const std::string first = R"({"table":"t","key":"1","value":[null,2]})"
+                            "\n";
+  const std::string second = R"({"table":"t","key":2,"value":["a",NaN]})"
+                             "\n";
+  const std::string rows = R"({"table":"t","key":[1],"value":[null,2.0]}
+{"table":"t","key":[2],"value":["a","NaN"]}
+)";
+  EXPECT_EQ(Rows(first + second), rows);
+  EXPECT_EQ(Rows(second + first), rows);
+  EXPECT_TRUE(Fails(2, "line 1: null does not tell", "ortet load new", first));
+}
+
+TEST_F(LoadTest, TakesNanAndInfinityWithoutQuotes) {
+  EXPECT_EQ(
+      Rows(R"({"create":"table","name":"t","value":["double","float","double","tuple"]}
+{"table": "t", "key": "k", "value": [NaN, -Infinity, inf, [Infinity]]})"),
+      R"({"table":"t","key":"k","value":["NaN","-Infinity","Infinity",[{"double":"Infinity"}]]})"
+      "\n");
+}
+
 TEST_F(LoadTest, SortsShuffledRowsOfAnySize) {
   Ok(R"(row() { sed "s/.*/{\"table\":\"t\",\"key\":\"&\",\"value\":\"$1\"}/"; }
     large=$(head -c 70000 /dev/zero | tr '\0' x)
@@ -105,6 +157,11 @@ TEST_F(LoadTest, BadInputNamesTheLineAndTheCauseAndChangesNothing) {
       {R"({"table":"scores","key":[01,1],"value":["a",1]})", "not valid JSON"},
       {R"({"table":"blobs","key":"k","value":"v)", "not valid JSON"},
       {"{\"table\":\"blobs\",\"key\":\"\xe9\",\"value\":\"v\"}", "not UTF-8"},
+      {R"({"table":"scores","key":[1,1],"value":[NaN,1]})", "write null"},
+      {R"({"table":"scores","key":[1,1],"value":[7,1]})", "in quotes"},
+      {R"({"table":"blobs","key":"\udcff","value":"v"})", "key_hex"},
+      {"{'table': 'blobs'}", "json.dumps"},
+      {R"({"table":"blobs","key":"k","value":"v"},)", "one whole JSON object"},
       {"{\n}", "one whole JSON object"},
       {"{}\r{}\r", "not CR"},
       {"[1]", "must be a JSON object"},

@@ -1,6 +1,8 @@
 command_tests = executable(
   'command_tests',
+  'arguments_test.cc',
   'command_test.cc',
+  'file_kind_test.cc',
   'frame_test.cc',
   'inspecting_test.cc',
   'jsonl_test.cc',

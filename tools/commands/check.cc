@@ -37,7 +37,7 @@ class CheckCommand final : public DatabaseCommand {
   }
 
   std::string NextCommand() const {
-    return absl::StrCat("ortet salvage ", ShellWord(path()), " ", ShellWord(path() + ".salvaged"));
+    return absl::StrCat("ortet salvage ", PathWord(path()), " ", PathWord(path() + ".salvaged"));
   }
 
   void WriteText(Output& out, const CheckReport& report) const {

@@ -36,6 +36,7 @@ class Compact final : public DatabaseCommand {
     Database database = OpenToWrite();
     const uint64_t before = std::filesystem::file_size(path());
     Must(database.Compact());
+    Must(database.Close());
     return before;
   }
 

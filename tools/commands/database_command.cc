@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "absl/strings/numbers.h"
+#include "tools/formats/file_kind.h"
 #include "tools/frame/provisional_file.h"
 
 namespace ortet::tools {
@@ -37,36 +38,48 @@ void DatabaseCommand::Declare(Syntax& syntax) {
   DeclareRest(syntax);
   syntax.Add("--timeout SECONDS", "Give up if another writer takes longer (default: wait)",
              timeout_);
+  syntax.Add("--single-machine", "Allow NFS and the like: no other machine opens the file",
+             single_machine_);
 }
 
 Options DatabaseCommand::OptionsToWrite() const {
   Options options;
   options.create = false;
+  options.single_machine = single_machine_;
   if (timeout_) options.write_timeout = ParseSeconds(*timeout_);
   return options;
+}
+
+Database DatabaseCommand::Open(const Options& options) const {
+  absl::StatusOr<Database> database = Database::Open(path_, options);
+  if (database.ok()) return *std::move(database);
+  const Failure failure = FailureOf(database.status());
+  const std::optional<FileKind> kind = KindOfFile(path_);
+  if (!kind || kind->description == kOrtetDatabase) throw Failure(failure);
+  throw Failure(failure.status(),
+                failure.message() + ". " + HowToLoad(*kind, path_, "new.ortet", false));
 }
 
 Database DatabaseCommand::OpenToRead() const {
   Options options = OptionsToWrite();
   options.read_only = true;
-  return Must(Database::Open(path_, options));
+  return Open(options);
 }
 
-Database DatabaseCommand::OpenToWrite() const {
-  return Must(Database::Open(path_, OptionsToWrite()));
-}
+Database DatabaseCommand::OpenToWrite() const { return Open(OptionsToWrite()); }
 
 void DatabaseCommand::Change(const std::function<void(WriteTxn&)>& change) const {
   Database database = OpenToWrite();
   WriteTxn txn = WaitToWrite(database);
   change(txn);
   Commit(txn);
+  Must(database.Close());
 }
 
 void DatabaseCommand::CreateOrChange(const std::function<void(WriteTxn&)>& change) const {
   Options options = OptionsToWrite();
   options.create = access(path_.c_str(), F_OK) != 0;
-  Database database = Must(Database::Open(path_, options));
+  Database database = Open(options);
   WriteTxn txn = WaitToWrite(database);
 
   // Another process may have written to the file since it was made. One that writes later finds it
@@ -76,6 +89,8 @@ void DatabaseCommand::CreateOrChange(const std::function<void(WriteTxn&)>& chang
   change(txn);
   Commit(txn);
   ProvisionalFile::Keep();
+  if (new_file) Note("created the database " + Escaped(path_));
+  Must(database.Close());
 }
 
 ObjectInfo FindObject(const ReadTxn& txn, std::string_view name) {

@@ -10,7 +10,7 @@
 
 namespace ortet::tools {
 
-// A command whose first argument is DB. It also takes --timeout.
+// A command whose first argument is DB. It also takes --timeout and --single-machine.
 class DatabaseCommand : public Command {
  public:
   void Declare(Syntax& syntax) final;
@@ -26,16 +26,18 @@ class DatabaseCommand : public Command {
 
   ReadTxn BeginRead() const { return Must(OpenToRead().BeginRead()); }
 
-  // Both run `change` in a transaction and commit it. The second creates a missing file, and
-  // removes it again if it fails or is interrupted.
+  // Both run `change` in a transaction and commit it. The second creates a missing file and says
+  // so, or removes it again if it fails or is interrupted.
   void Change(const std::function<void(WriteTxn&)>& change) const;
   void CreateOrChange(const std::function<void(WriteTxn&)>& change) const;
 
  private:
   Options OptionsToWrite() const;
+  Database Open(const Options& options) const;
 
   std::string path_;
   std::optional<std::string> timeout_;
+  bool single_machine_ = false;
 };
 
 // Throws Failure with status kNotFound if the name is absent.

@@ -1,5 +1,6 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
+#include "tools/formats/lmdb_settings.h"
 
 namespace ortet::tools {
 namespace {
@@ -12,7 +13,10 @@ class Drop final : public DatabaseCommand {
   void DeclareRest(Syntax& syntax) override { syntax.Add("NAME", "What to remove", name_); }
 
   ExitStatus Run(Output& /*out*/) override {
-    Change([this](WriteTxn& txn) { Must(txn.Drop(FindObject(txn, name_).name)); });
+    Change([this](WriteTxn& txn) {
+      Must(txn.Drop(FindObject(txn, name_).name));
+      EraseLmdbSettings(txn, name_);
+    });
     return ExitStatus::kDone;
   }
 

@@ -26,17 +26,21 @@ class Dump final : public DatabaseCommand {
     if (!format_.IsLmdb() && unnamed_) throw BadInput("--unnamed needs --format lmdb");
     const ReadTxn txn = BeginRead();
     const std::vector<ObjectInfo> objects = Choose(txn);
-    if (unnamed_ && objects.size() != 1) throw BadInput("--unnamed needs exactly one NAME");
 
     uint64_t rows = 0;
     for (const ObjectInfo& info : objects) rows += info.rows;
     Progress progress("dumping", rows);
     if (format_.IsLmdb()) {
-      for (const auto& remark : DumpLmdb(txn, objects, !unnamed_, out, progress)) Note(remark);
+      for (const auto& remark : DumpLmdb(txn, objects, Main(), out, progress)) Note(remark);
     } else {
       DumpJsonl(txn, objects, out, progress);
     }
     return ExitStatus::kDone;
+  }
+
+  LmdbMain Main() const {
+    if (unnamed_) return LmdbMain::kTheOnlyOne;
+    return names_.empty() ? LmdbMain::kAsImported : LmdbMain::kNone;
   }
 
   std::vector<ObjectInfo> Choose(const ReadTxn& txn) const {

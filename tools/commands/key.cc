@@ -87,9 +87,12 @@ class KeyCommand final : public Command {
     return [this, encode, columns = Types()](std::string_view text, Text& out) {
       std::string key;
       if (encode) {
+        const Json* json = &keys_.Read(text, columns);
         // Unlike a word, a broken array is likelier a mistake than a string.
-        const Json& json = text.starts_with('[') ? parser_.Parse(text) : keys_.AsJson(text);
-        AppendTuple(json, columns, Layout::kKey, key);
+        if (text.starts_with('[') && (columns.empty() || json->kind != Json::Kind::kArray)) {
+          json = &parser_.Parse(text);
+        }
+        AppendTuple(*json, columns, Layout::kKey, key);
         out.WriteHex(key);
       } else {
         AppendFromHex(text, key);

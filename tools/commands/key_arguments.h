@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ortet/column.h"
 #include "ortet/schema.h"
@@ -32,15 +33,18 @@ class KeyArguments {
   // From here on, raw bytes are taken as they are.
   void StopDecodingHex() { hex_ = false; }
 
-  // Text that is not JSON is a string. The result is valid until the next call, and borrows `text`.
-  const Json& AsJson(std::string_view text);
+  // An argument as a key, a value or their first columns. A word, and what stands without quotes
+  // in an array, is read as its column's type. The result is valid until the next call of either
+  // function, and borrows the argument.
+  const Json& Read(std::string_view text, std::span<const Column> columns);
+  const Json& Retype(const Json& json, std::span<const Column> columns);
 
  private:
   std::string Tuple(std::string_view text, std::span<const Column> columns, Layout layout);
 
   bool hex_ = false;
   JsonParser parser_;
-  Json word_;
+  std::vector<Json> retyped_;
 };
 
 Failure KeyNotFound(std::string_view name, std::string_view key_argument);

@@ -18,7 +18,7 @@ class Put final : public DatabaseCommand {
   }
 
   void DeclareRest(Syntax& syntax) override {
-    syntax.Add("NAME", "A table or an index; one that is absent gets raw keys", name_);
+    syntax.Add("NAME", "A table or an index; one that is absent is created, with raw keys", name_);
     syntax.Add("KEY", "Plain text for a raw key, JSON for a typed one", key_);
     syntax.Add("VALUE", "The value, or the id (default: standard input, never hex)", value_);
     syntax.Add("--index", "NAME is an index, and is created with integer ids", index_);
@@ -29,14 +29,17 @@ class Put final : public DatabaseCommand {
     // Read before the writer's turn is taken, so that a slow pipe holds nobody up.
     from_input_ = !value_;
     if (from_input_) value_ = ReadAll(STDIN_FILENO, kMaxValueSize);
-    CreateOrChange([this](WriteTxn& txn) {
+    bool is_new = false;
+    CreateOrChange([&](WriteTxn& txn) {
       const absl::StatusOr<ObjectInfo> stored = txn.Describe(name_);
+      is_new = absl::IsNotFound(stored.status());
       if (index_ || (stored.ok() && stored->kind == ObjectKind::kIndex)) {
         AddId(Must(txn.OpenIndex(name_)));
       } else {
         PutValue(Must(txn.OpenTable(name_)));
       }
     });
+    if (is_new) Note((index_ ? "created the index " : "created the table ") + Quoted(name_));
     return ExitStatus::kDone;
   }
 

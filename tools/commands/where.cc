@@ -26,17 +26,22 @@ Constant TypedConstant(const Json& json, const Columns& columns) {
   return Must(Datum::DecodeKey(key));
 }
 
-std::vector<Constant> ListOfConstants(const Json& list, const Columns& columns,
+std::vector<Constant> ListOfConstants(std::string_view text, const Columns& columns,
                                       KeyArguments& keys) {
-  if (list.kind != Json::Kind::kArray) {
-    throw BadInput(R"(`in` takes a JSON array, such as '[1,2]' or '["a","b"]', not )" +
-                   list.Describe());
+  constexpr char kUsage[] = R"(`in` takes a JSON array, such as '[1,2]' or '["a","b"]')";
+  JsonParser parser;
+  const Json* list = nullptr;
+  try {
+    list = &parser.Parse(text, JsonParser::Words::kAny);
+  } catch (const Failure& failure) {
+    throw failure.At(kUsage);
   }
+  if (list->kind != Json::Kind::kArray) throw BadInput(kUsage + (", not " + list->Describe()));
   std::vector<Constant> constants;
-  for (const Json& item : list) {
+  for (const Json& item : *list) {
     if (!columns.empty()) {
-      constants.push_back(TypedConstant(item, columns));
-    } else if (item.kind == Json::Kind::kString) {
+      constants.push_back(TypedConstant(keys.Retype(item, columns), columns));
+    } else if (item.kind != Json::Kind::kArray && item.kind != Json::Kind::kObject) {
       constants.push_back({Bytes{keys.Raw(item.text)}});
     } else {
       throw BadInput("a raw key is a string, not " + item.Describe());
@@ -50,12 +55,14 @@ std::vector<Constant> ListOfConstants(const Json& list, const Columns& columns,
 Condition ParseCondition(std::string_view op_name, std::string_view value, const Columns& columns,
                          KeyArguments& keys) {
   const Op op = Must(ParseOp(op_name));
-  if (op == Op::kIn) return {op, ListOfConstants(keys.AsJson(value), columns, keys)};
+  if (op == Op::kIn) return {op, ListOfConstants(value, columns, keys)};
   if (columns.empty()) return {op, {{Bytes{keys.Raw(value)}}}};
-  const Json* json = &keys.AsJson(value);
-  if (op != Op::kLike && op != Op::kILike) return {op, {TypedConstant(*json, columns)}};
+  if (op != Op::kLike && op != Op::kILike) {
+    return {op, {TypedConstant(keys.Read(value, columns), columns)}};
+  }
 
   // A pattern is text even where it could be a number.
+  const Json* json = &keys.Read(value, {});
   if (json->kind == Json::Kind::kArray && json->size == 1) json = &*json->begin();
   return {op, {{json->kind == Json::Kind::kString ? json->text : value}}};
 }

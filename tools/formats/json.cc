@@ -3,9 +3,12 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
+#include <array>
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/frame/failure.h"
 #include "tools/frame/text.h"
@@ -44,13 +47,15 @@ Failure NotJson(std::string_view why) { return BadInput("not valid JSON: " + std
 Failure NotJson(simdjson::error_code error) {
   switch (error) {
     case simdjson::UTF8_ERROR:
-      return NotJson("it is not UTF-8");
+      return NotJson("it is not UTF-8; convert it, such as with `iconv -f WINDOWS-1252 -t UTF-8`");
     case simdjson::UNCLOSED_STRING:
       return NotJson("a string is not closed");
     case simdjson::UNESCAPED_CHARS:
       return NotJson("a string holds a tab or other control character that is not escaped");
     case simdjson::STRING_ERROR:
-      return NotJson("a string holds a bad escape");
+      return NotJson(
+          "a string holds a bad escape or half a surrogate pair; bytes that are not UTF-8 go "
+          "in key_hex, value_hex or id_hex");
     case simdjson::TAPE_ERROR:
     case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
       return NotJson("a comma, colon, quote or bracket is missing or out of place");
@@ -70,7 +75,8 @@ T Valid(simdjson::simdjson_result<T> result) {
 // simdjson's own tree rounds numbers or refuses them, so ours is built from its lazy reader.
 class JsonParser::Simdjson {
  public:
-  const Json& Parse(std::string_view text) {
+  const Json& Parse(std::string_view text, Words words) {
+    words_ = words;
     // The copy adds the padding that simdjson reads past the end. The brackets let it treat a lone
     // number as any other value.
     const size_t size = text.size() + 2;
@@ -138,13 +144,16 @@ class JsonParser::Simdjson {
     }
   }
 
-  static Json::Kind KindOfWord(std::string_view word) {
+  Json::Kind KindOfWord(std::string_view word) const {
     if (IsJsonNumber(word)) return Json::Kind::kNumber;
     if (word == "true" || word == "false") return Json::Kind::kBool;
     if (word == "null") return Json::Kind::kNull;
+    const bool is_word = !word.empty() && word.find_first_of(R"(,:]}"')") == word.npos;
+    if (IsNonFinite(word) || (words_ == Words::kAny && is_word)) return Json::Kind::kWord;
     throw NotJson(Quoted(word) + " is not a value");
   }
 
+  Words words_ = Words::kNonFinite;
   ondemand::parser parser_;
   std::string padded_;
   std::vector<Json> values_;
@@ -153,7 +162,16 @@ class JsonParser::Simdjson {
 JsonParser::JsonParser() : simdjson_(std::make_unique<Simdjson>()) {}
 JsonParser::~JsonParser() = default;
 
-const Json& JsonParser::Parse(std::string_view text) { return simdjson_->Parse(text); }
+const Json& JsonParser::Parse(std::string_view text, Words words) {
+  return simdjson_->Parse(text, words);
+}
+
+bool IsNonFinite(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return std::ranges::any_of(std::array{"nan", "inf", "infinity"}, [&](const char* word) {
+    return absl::EqualsIgnoreCase({text.data(), text.size()}, word);
+  });
+}
 
 std::string Json::Describe() const {
   switch (kind) {
@@ -166,7 +184,7 @@ std::string Json::Describe() const {
     case Kind::kObject:
       return "an object";
     default:
-      return std::string(text);
+      return Escaped(text);
   }
 }
 

@@ -10,7 +10,8 @@ namespace ortet::tools {
 
 // One value. Those inside an array or object follow it in memory, and range-for visits them.
 struct Json {
-  enum class Kind : uint8_t { kNull, kBool, kNumber, kString, kArray, kObject };
+  // A word has no quotes and is not JSON, such as the NaN that Python writes.
+  enum class Kind : uint8_t { kNull, kBool, kNumber, kWord, kString, kArray, kObject };
 
   struct Iterator {
     const Json& operator*() const { return *at; }
@@ -33,13 +34,18 @@ struct Json {
   uint32_t descendants = 0;
 };
 
+// Whether the text is NaN or an infinity, as JavaScript, Python or C writes it.
+bool IsNonFinite(std::string_view text);
+
 class JsonParser {
  public:
+  enum class Words { kNonFinite, kAny };
+
   JsonParser();
   ~JsonParser();
 
   // The result is valid until the next call. Throws Failure unless the text is one JSON value.
-  const Json& Parse(std::string_view text);
+  const Json& Parse(std::string_view text, Words words = Words::kNonFinite);
 
  private:
   class Simdjson;

@@ -1,13 +1,12 @@
 // Reads the lines of a dump in JSON Lines. docs/command.md defines the format.
 #pragma once
 
-#include <memory>
-
-#include "tools/formats/load_format.h"
+#include "tools/formats/line_reader.h"
 #include "tools/formats/loader.h"
 
 namespace ortet::tools {
 
-std::unique_ptr<LoadFormat> NewJsonlReader(Loader& loader);
+// Throws Failure on bad input.
+void LoadJsonl(LineReader& lines, Loader& loader);
 
 }  // namespace ortet::tools

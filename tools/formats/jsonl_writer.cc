@@ -1,8 +1,11 @@
 #include "tools/formats/jsonl_writer.h"
 
+#include <algorithm>
+
 #include "ortet/utf8.h"
 #include "tools/formats/json_writer.h"
 #include "tools/formats/kind_name.h"
+#include "tools/formats/lmdb_settings.h"
 #include "tools/formats/tuple_json.h"
 #include "tools/frame/failure.h"
 
@@ -33,6 +36,24 @@ void Walk(Cursor cursor, const Selection& selection, Progress& progress, const V
     progress.Add(1);
   }
   Must(cursor.status());
+}
+
+// The LMDB settings of these objects, unless their table is one of them.
+StoredLmdbSettings SettingsToCarry(const ReadTxn& txn, std::span<const ObjectInfo> objects) {
+  StoredLmdbSettings carried;
+  if (std::ranges::contains(objects, kLmdbSettingsTable, &ObjectInfo::name)) return carried;
+  StoredLmdbSettings stored = ReadLmdbSettings(txn);
+  for (const ObjectInfo& info : objects) carried.insert(stored.extract(info.name));
+  return carried;
+}
+
+// Leaves `settings` empty.
+void WriteSettings(const ReadTxn& txn, StoredLmdbSettings& settings, Output& out) {
+  if (settings.empty()) return;
+  JsonlWriter writer(out, Must(txn.Describe(kLmdbSettingsTable)));
+  writer.WriteCreate();
+  for (const auto& [name, text] : settings) writer.WriteRow(name, text);
+  settings.clear();
 }
 
 }  // namespace
@@ -98,13 +119,16 @@ void JsonlWriter::WriteRows(const ReadTxn& txn, const Selection& selection, Prog
 
 void DumpJsonl(const ReadTxn& txn, std::span<const ObjectInfo> objects, Output& out,
                Progress& progress) {
+  StoredLmdbSettings settings = SettingsToCarry(txn, objects);
   JsonWriter(out).BeginObject().Field("dump", "begin").Field("version", kDumpVersion).EndObject();
   out.EndLine();
   for (const ObjectInfo& info : objects) {
+    if (info.name > kLmdbSettingsTable) WriteSettings(txn, settings, out);
     JsonlWriter writer(out, info);
     writer.WriteCreate();
     writer.WriteRows(txn, {}, progress);
   }
+  WriteSettings(txn, settings, out);
   out.Line(R"({"dump":"end"})");
 }
 

@@ -1,11 +1,15 @@
 #include "tools/formats/line_reader.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
+#include <format>
 
-#include "tools/frame/failure.h"
+#include "tools/formats/file_kind.h"
+#include "tools/frame/output.h"
 #include "tools/frame/text.h"
 
 namespace ortet::tools {
@@ -21,10 +25,27 @@ size_t ReadAt(int descriptor, std::string& buffer, size_t offset) {
   return count;
 }
 
+// /tmp is often memory.
+std::string TemporaryFolder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
+}
+
+Failure CannotCopy() {
+  return SystemFailure(std::format(
+      "some rows must be read again, as their types were not known at first; put their \"create\" "
+      "lines first, or load from a file, since no copy of the input could be kept in {}",
+      Escaped(TemporaryFolder())));
+}
+
 }  // namespace
 
-LineReader::LineReader(int descriptor, size_t max_line)
-    : descriptor_(descriptor), max_line_(max_line) {}
+LineReader::LineReader(int descriptor, size_t max_line, std::function<void(uint64_t)> on_read)
+    : descriptor_(descriptor), max_line_(max_line), on_read_(std::move(on_read)) {}
+
+LineReader::~LineReader() {
+  if (kept_ && kept_->copy >= 0) close(kept_->copy);
+}
 
 void LineReader::ForEach(const std::function<void(std::string_view)>& take) {
   try {
@@ -51,12 +72,57 @@ void LineReader::ForEach(const std::function<void(std::string_view)>& take) {
   }
 }
 
+void LineReader::KeepRest() {
+  if (kept_) return;
+  Kept& kept = kept_.emplace(Kept{.lines_before = line_number_ - 1});
+  const std::string_view rest(buffer_.data() + begin_, end_ - begin_);
+  if (struct stat status{}; fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) {
+    kept.offset = lseek(descriptor_, 0, SEEK_CUR) - std::ssize(rest);
+    return;
+  }
+  std::string path = TemporaryFolder() + "/ortet-load-XXXXXX";
+  kept.copy = mkstemp(path.data());
+  if (kept.copy < 0) {
+    kept.failure = CannotCopy();
+    return;
+  }
+  unlink(path.c_str());
+  Copy(rest);
+}
+
+void LineReader::Copy(std::string_view bytes) {
+  if (!kept_ || kept_->copy < 0 || WriteAll(kept_->copy, bytes)) return;
+  kept_->failure = CannotCopy();
+  close(std::exchange(kept_->copy, -1));
+}
+
+void LineReader::ForEachAgain(const std::function<void(std::string_view)>& take) const {
+  if (!kept_) return;
+  if (kept_->failure) throw Failure(*kept_->failure);
+  const int descriptor = kept_->copy >= 0 ? kept_->copy : descriptor_;
+  if (lseek(descriptor, kept_->offset, SEEK_SET) < 0) throw SystemFailure("cannot read the input");
+  LineReader again(descriptor, max_line_);
+  again.line_number_ = kept_->lines_before;
+  again.ForEach([&](std::string_view line) {
+    if (again.line_number_ <= line_number_) take(line);  // The file may have grown.
+  });
+}
+
+Failure LineReader::CutShort(std::string_view last_line) const {
+  return BadInput(
+      std::format("after line {}: the input is cut short: {} is missing", line_number_, last_line));
+}
+
 bool LineReader::Fill() {
   if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
   const size_t count = ReadAt(descriptor_, buffer_, end_);
+  const std::string_view bytes(buffer_.data() + end_, count);
+  start_.append(bytes.substr(0, kTellingBytes - start_.size()));
+  Copy(bytes);
   end_ += count;
   bytes_read_ += count;
+  if (on_read_) on_read_(bytes_read_);
   return count > 0;
 }
 

@@ -3,32 +3,40 @@
 // space and then hex. docs/lmdb.md says what becomes of each kind of database.
 #pragma once
 
-#include <bit>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "ortet/transaction.h"
-#include "tools/formats/load_format.h"
+#include "tools/formats/line_reader.h"
+#include "tools/formats/lmdb_print.h"
 #include "tools/formats/loader.h"
 #include "tools/frame/output.h"
 
 namespace ortet::tools {
 
-struct LmdbImport {
-  // For a database whose header gives none.
-  std::optional<std::string> name;
-
-  // If set, duplicates that are not `integerdup` are 8-byte integers in this byte order.
-  std::optional<std::endian> id_order;
+enum class LmdbIds {
+  kAsFlagged,     // Integers where `integerdup` is set.
+  kLittleEndian,  // Elsewhere too, in 8 bytes.
+  kBigEndian,
+  kBytes,  // Never integers.
 };
 
-std::unique_ptr<LoadFormat> NewLmdbReader(Loader& loader, LmdbImport options);
+struct LmdbImport {
+  std::optional<std::string> name = {};  // For a database whose header gives none.
+  LmdbIds ids = LmdbIds::kAsFlagged;
+  std::optional<Backslashes> backslashes = {};
+};
+
+// Throws Failure on bad input.
+void LoadLmdb(LineReader& lines, Loader& loader, const LmdbImport& options);
+
+// Which object becomes LMDB's main database, the one without a name.
+enum class LmdbMain { kNone, kAsImported, kTheOnlyOne };
 
 // Throws Failure before it writes anything if LMDB cannot hold a row. Returns what the text cannot
-// express, in words. Unless `named`, the one object becomes LMDB's main database.
+// express, in words.
 std::vector<std::string> DumpLmdb(const ReadTxn& txn, std::span<const ObjectInfo> objects,
-                                  bool named, Output& out, Progress& progress);
+                                  LmdbMain main, Output& out, Progress& progress);
 
 }  // namespace ortet::tools

@@ -26,18 +26,28 @@ Loader::Target& Loader::Open(const ObjectInfo& info) {
   return targets_.try_emplace(info.name, std::move(opened)).first->second;
 }
 
+void Loader::Discard(const std::string& name) {
+  const auto target = targets_.extract(name);
+  if (target.empty()) return;
+  rows_ -= target.mapped().rows_;
+  Must(txn_.Drop(name));
+}
+
 void Loader::Put(Target& table, std::string_view key, std::string_view value) {
   ++rows_;
+  ++table.rows_;
   Must(table.table_->Put(key, value));
 }
 
 void Loader::Add(Target& index, std::string_view key, uint64_t id) {
   ++rows_;
+  ++index.rows_;
   Must(index.index_->Add(key, id));
 }
 
 void Loader::Add(Target& index, std::string_view key, std::string_view id) {
   ++rows_;
+  ++index.rows_;
   Must(index.index_->Add(key, id));
 }
 

@@ -23,6 +23,7 @@ class Loader {
     friend class Loader;
 
     ObjectInfo info_;
+    uint64_t rows_ = 0;
     std::optional<WriteTable> table_;
     std::optional<WriteIndex> index_;
   };
@@ -35,6 +36,9 @@ class Loader {
   // Creates the table or index if it is absent. Throws Failure if it has other types.
   Target& Open(const ObjectInfo& info);
 
+  // Drops a table or index that this load created, if there is one, and forgets its rows.
+  void Discard(const std::string& name);
+
   // Each throws Failure at once if the row does not fit, so that the caller can name its line.
   void Put(Target& table, std::string_view key, std::string_view value);
   void Add(Target& index, std::string_view key, uint64_t id);
@@ -46,6 +50,7 @@ class Loader {
   // Says what the input left to be guessed, or what was not taken as given.
   void Remark(std::string remark) { remarks_.push_back(std::move(remark)); }
 
+  WriteTxn& txn() { return txn_; }
   const std::vector<std::string>& remarks() const { return remarks_; }
   uint64_t rows() const { return rows_; }
 

@@ -19,6 +19,7 @@ bool IsNumeric(ColumnType type) {
 bool Fits(Kind kind, ColumnType type) {
   if (type == ColumnType::kTuple) return kind == Kind::kArray;
   if (type == ColumnType::kBool) return kind == Kind::kBool;
+  if (kind == Kind::kWord) return type == ColumnType::kFloat || type == ColumnType::kDouble;
   return kind == Kind::kString || (kind == Kind::kNumber && IsNumeric(type));
 }
 
@@ -33,6 +34,8 @@ ColumnType OwnType(const Json& json) {
       return ColumnType::kString;
     case Kind::kArray:
       return ColumnType::kTuple;
+    case Kind::kWord:
+      return ColumnType::kDouble;
     case Kind::kNumber:
       return json.text.find_first_of(".eE") == json.text.npos ? ColumnType::kInt
                                                               : ColumnType::kDouble;
@@ -45,6 +48,19 @@ ColumnType OwnType(const Json& json) {
   }
 }
 
+const char* HowToMend(const Json& misfit, ColumnType type) {
+  if (misfit.kind == Kind::kWord) return ", only float and double; write null for a missing value";
+  const bool scalar = misfit.kind == Kind::kNumber || misfit.kind == Kind::kBool;
+  return scalar && Fits(Kind::kString, type) && !IsNumeric(type) ? "; write it in quotes" : "";
+}
+
+// A string may stand for any type, and a number for several.
+int Certainty(std::optional<ColumnType> type) {
+  if (!type) return 0;
+  if (type == ColumnType::kString) return 1;
+  return type == ColumnType::kDecimal ? 2 : 3;
+}
+
 void AddElement(TupleWriter& writer, const Json& json, size_t column) {
   if (json.kind == Kind::kNull) return Must(writer.AddNull());
   const bool tagged = json.kind == Kind::kObject;
@@ -53,7 +69,8 @@ void AddElement(TupleWriter& writer, const Json& json, size_t column) {
   const Json& content = tagged ? *json.begin() : json;
   if (!Fits(content.kind, type)) {
     throw BadInput("column " + std::to_string(column) + ": " + content.Describe() +
-                   " does not fit the type " + std::string(ToString(type)));
+                   " does not fit the type " + std::string(ToString(type)) +
+                   HowToMend(content, type));
   }
   if (type != ColumnType::kTuple) return Must(writer.Add(type, content.text));
   Must(writer.BeginTuple());
@@ -139,15 +156,30 @@ void WriteTuple(Text& out, std::string_view bytes, std::span<const Column> colum
   out.Write(']');
 }
 
-Columns InferColumns(const Json& json) {
+void ColumnGuess::Observe(const Json& json) {
+  typed_ = typed_ || json.kind != Kind::kString;
+  const Elements elements(json);
+  if (elements.size() == 0) throw BadInput("an empty array has no columns");
+  if (seen_.size() < elements.size()) seen_.resize(elements.size());
+  auto seen = seen_.begin();
+  for (const Json& element : elements) {
+    Seen& column = *seen++;
+    if (element.kind == Kind::kNull) continue;
+    const ColumnType type = element.kind == Kind::kNumber ? ColumnType::kDecimal : OwnType(element);
+    if (Certainty(type) > Certainty(column.type)) column.type = type;
+    column.non_finite = column.non_finite || IsNonFinite(element.text);
+  }
+}
+
+Columns ColumnGuess::columns() const {
   Columns columns;
-  for (const Json& element : Elements(json)) {
-    if (element.kind == Kind::kNull) {
+  if (!typed_) return columns;
+  for (const auto& [type, non_finite] : seen_) {
+    if (!type) {
       throw BadInput(R"(null does not tell a column's type; give the types in a "create" line)");
     }
-    columns.push_back({element.kind == Kind::kNumber ? ColumnType::kDecimal : OwnType(element)});
+    columns.push_back({type == ColumnType::kDecimal && non_finite ? ColumnType::kDouble : *type});
   }
-  if (columns.empty()) throw BadInput("an empty array has no columns");
   return columns;
 }
 

@@ -4,9 +4,11 @@
 // any other number a double; the other types name themselves: {"decimal":1.5}, {"bytes":"ff00"}.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ortet/column.h"
 #include "tools/formats/json.h"
@@ -22,8 +24,24 @@ void AppendKeyPrefix(const Json& json, std::span<const Column> columns, std::str
 // Throws Failure with status kDamaged if the bytes do not fit.
 void WriteTuple(Text& out, std::string_view bytes, std::span<const Column> columns, Layout layout);
 
-// Columns for rows like this one. Numbers are decimals, which hold any later number exactly.
-Columns InferColumns(const Json& json);
+// Finds the columns for some keys, or values, whatever their order. Numbers are decimals, which
+// hold any of them exactly, unless NaN or an infinity is among them. Both calls throw Failure.
+class ColumnGuess {
+ public:
+  void Observe(const Json& json);
+
+  // None, for raw bytes, if all were strings.
+  Columns columns() const;
+
+ private:
+  struct Seen {
+    std::optional<ColumnType> type;
+    bool non_finite = false;
+  };
+
+  std::vector<Seen> seen_;
+  bool typed_ = false;
+};
 
 // From, and to, an array of names: ["int desc","string"].
 Columns ParseColumns(const Json& names);

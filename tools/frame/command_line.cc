@@ -5,8 +5,10 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <format>
 #include <functional>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -28,8 +30,50 @@ uint64_t ParseCount(const char* name, const std::string& text) {
   return count;
 }
 
+// CLI11 gives a meaning to "{}", "[a,b]", "[[1]]", "%%", "++" and the empty string, which differs
+// between its versions. So it sees only letters, digits, "-" and "=", and escapes for the rest.
+constexpr char kEscape = '_';
+constexpr std::string_view kNothing = "_.";
+
+bool IsNegativeNumber(std::string_view word) {
+  return word.size() > 1 && word[0] == '-' &&
+         (absl::ascii_isdigit(word[1]) || word[1] == '.' || word == "-Infinity" || word == "-inf");
+}
+
+std::string Shield(std::string_view word) {
+  const bool may_be_option = word.starts_with('-') && !IsNegativeNumber(word);
+  std::string shielded;
+  for (const char c : word) {
+    if (absl::ascii_isalnum(c) || (may_be_option && (c == '-' || c == '='))) {
+      shielded.push_back(c);
+    } else {
+      shielded += std::format("{}{:02x}", kEscape, static_cast<uint8_t>(c));
+    }
+  }
+  if (shielded.empty() || shielded.ends_with('=')) shielded += kNothing;
+  return shielded;
+}
+
+// Also for CLI11's messages, which quote the words.
+std::string Unshield(std::string_view text) {
+  std::string bytes;
+  while (!text.empty()) {
+    if (text.starts_with(kNothing)) {
+      text.remove_prefix(kNothing.size());
+    } else if (text.size() > 2 && text[0] == kEscape && absl::ascii_isxdigit(text[1]) &&
+               absl::ascii_isxdigit(text[2])) {
+      AppendFromHex(text.substr(1, 2), bytes);
+      text.remove_prefix(3);
+    } else {
+      bytes.push_back(text[0]);
+      text.remove_prefix(1);
+    }
+  }
+  return bytes;
+}
+
 // Each command is parsed as a program of its own, not as a CLI11 subcommand, so that no key is
-// ever taken for a command's name or for the "++" that ends a subcommand.
+// ever taken for a command's name.
 class CommandParser final : public Syntax {
  public:
   explicit CommandParser(const Command::Help& help)
@@ -58,26 +102,21 @@ class CommandParser final : public Syntax {
   void Add(const char* name, const char* help, std::vector<std::string>& texts) override {
     CLI::Option* option =
         AddValue(name, help, [&texts](const std::string& given) { texts.push_back(given); });
-    if (option->get_positional()) {
-      // CLI11's own lists would split a name such as "[a,b]".
-      app_.allow_extras();
-      rest_ = &texts;
-    } else {
-      option->take_all();
-    }
+    option->take_all();
+    if (option->get_positional()) option->expected(0, -1)->allow_extra_args();
   }
 
   // False if it only gave help.
   bool Parse(std::vector<std::string> arguments, Output& out) {
     std::ranges::reverse(arguments);
+    std::ranges::transform(arguments, arguments.begin(), Shield);
     try {
       app_.parse(arguments);
-      if (rest_ != nullptr) TakeRest();
     } catch (const CLI::CallForHelp&) {
       out.Write(app_.help());
       return false;
     } catch (const CLI::ParseError& error) {
-      throw BadInput(std::string(error.what()) + "; see `" + app_.get_name() + " --help`");
+      throw BadInput(Unshield(error.what()) + "; see `" + app_.get_name() + " --help`");
     }
     return true;
   }
@@ -87,7 +126,7 @@ class CommandParser final : public Syntax {
                         const std::function<void(const std::string&)>& take) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(name, absl::MaxSplits(' ', 1));
     const CLI::callback_t take_each = [take](const CLI::results_t& results) {
-      std::ranges::for_each(results, take);
+      std::ranges::for_each(results, take, Unshield);
       return true;
     };
     return app_.add_option(parts.first, take_each, help)
@@ -95,21 +134,7 @@ class CommandParser final : public Syntax {
         ->type_size(1 + static_cast<int>(std::ranges::count(parts.second, ' ')));
   }
 
-  void TakeRest() {
-    bool past_options = false;
-    for (const std::string& word : app_.remaining()) {
-      if (past_options || !word.starts_with('-')) {
-        rest_->push_back(word);
-      } else if (word == "--") {
-        past_options = true;
-      } else {
-        throw CLI::ExtrasError(std::vector{word});
-      }
-    }
-  }
-
   CLI::App app_;
-  std::vector<std::string>* rest_ = nullptr;
 };
 
 std::string Overview(std::span<const std::unique_ptr<Command>> commands) {

@@ -17,22 +17,6 @@ namespace {
 constexpr size_t kBufferSize = size_t{512} << 10;
 constexpr auto kProgressInterval = std::chrono::milliseconds(500);
 
-// False, with errno set, on failure.
-bool WriteAll(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd writable{descriptor, POLLOUT, 0};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
 // Guards the terminal's last line, which progress takes and other text takes back.
 std::mutex terminal_mutex;
 size_t progress_width = 0;
@@ -50,6 +34,21 @@ bool WriteSafely(int descriptor, std::string_view text) {
 }
 
 }  // namespace
+
+bool WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd writable{descriptor, POLLOUT, 0};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
 
 Output::Output(int descriptor) : descriptor_(descriptor), is_terminal_(isatty(descriptor) != 0) {
   Text::MakeRoom(kBufferSize);

@@ -12,6 +12,9 @@
 
 namespace ortet::tools {
 
+// False, with errno set, on failure.
+bool WriteAll(int descriptor, std::string_view bytes);
+
 // Thrown by any write once nobody reads the output. The command then ends quietly, with status 0.
 struct OutputClosed {};
 

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <optional>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "ortet/scalars.h"
 #include "tools/frame/failure.h"
@@ -134,6 +136,18 @@ std::string SafeForTerminal(std::string_view text) { return Escape(text, true); 
 std::string Quoted(std::string_view bytes) {
   constexpr size_t kLongest = 80;
   return '"' + Escaped(bytes.substr(0, kLongest)) + (bytes.size() > kLongest ? "\"..." : "\"");
+}
+
+std::string ShellWord(std::string_view text) {
+  const bool plain = !text.empty() && std::ranges::all_of(text, [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("/._-+,:@").contains(c);
+  });
+  const std::string word(text);
+  return plain ? word : "$'" + absl::CEscape(word) + "'";
+}
+
+std::string PathWord(std::string_view path) {
+  return ShellWord(std::string(path.starts_with('-') ? "./" : "").append(path));
 }
 
 std::string Counted(uint64_t count, std::string_view noun) {

@@ -82,6 +82,10 @@ std::string SafeForTerminal(std::string_view text);
 // For messages: escaped, in quotes, and cut if it is long.
 std::string Quoted(std::string_view bytes);
 
+// As one word of a shell command. PathWord also keeps it from being read as an option.
+std::string ShellWord(std::string_view text);
+std::string PathWord(std::string_view path);
+
 // "1 row", "2 rows".
 std::string Counted(uint64_t count, std::string_view noun);
 

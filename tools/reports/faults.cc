@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "tools/formats/kind_name.h"
 #include "tools/reports/key_text.h"
@@ -88,16 +86,8 @@ void WriteFaults(JsonWriter& json, std::span<const Fault> faults) {
 ExitStatus NoteFaults(std::span<const Fault> faults, std::string_view path) {
   if (faults.empty()) return ExitStatus::kDone;
   Note(absl::StrCat(AffectedText(faults[0]), ": ", CauseText(faults[0])));
-  Note(absl::StrCat("the file is damaged; for every fault, run: ortet check ", ShellWord(path)));
+  Note(absl::StrCat("the file is damaged; for every fault, run: ortet check ", PathWord(path)));
   return ExitStatus::kDamaged;
-}
-
-std::string ShellWord(std::string_view path) {
-  const std::string word = absl::StrCat(path.starts_with('-') ? "./" : "", std::string(path));
-  const bool plain = std::ranges::all_of(word, [](unsigned char c) {
-    return absl::ascii_isalnum(c) || std::string_view("/._-+,:@").find(c) != std::string_view::npos;
-  });
-  return plain ? word : absl::StrCat("$'", absl::CEscape(word), "'");
 }
 
 }  // namespace ortet::tools

@@ -26,7 +26,4 @@ void WriteFaults(JsonWriter& json, std::span<const Fault> faults);
 // For a command that met faults on its way: says so, and returns its exit status.
 ExitStatus NoteFaults(std::span<const Fault> faults, std::string_view path);
 
-// A path as one word of a shell command, on one line and without control characters.
-std::string ShellWord(std::string_view path);
-
 }  // namespace ortet::tools
