@@ -6,12 +6,17 @@
 #include "engine/access.h"
 #include "engine/engine.h"
 #include "engine/redo.h"
+#include "pager/opening.h"
 
 namespace ortet::internal {
 
 NewFile::NewFile(std::filesystem::path path, bool replace, pager::FileSystem& file_system)
     : path_(std::move(path)), replace_(replace) {
-  if (Find(path_, file_system) && !replace) ThrowTaken();
+  // Publishing decides, but this refuses before the work is done.
+  if (Find(path_, file_system)) {
+    if (!replace) ThrowTaken();
+    pager::ClaimName(path_, file_system);
+  }
   const pager::Options options;
   file_ = file_system.Stage(path_, options.permissions);
   database_ = Access::Make<Database>(std::make_shared<Engine>(
@@ -21,16 +26,12 @@ NewFile::NewFile(std::filesystem::path path, bool replace, pager::FileSystem& fi
 
 std::optional<pager::FileId> NewFile::Find(const std::filesystem::path& path,
                                            pager::FileSystem& file_system) {
-  try {
-    return file_system.Open(path, false)->id();
-  } catch (const pager::Error& error) {
-    if (error.code() != absl::StatusCode::kNotFound) throw;
-    return std::nullopt;
-  }
+  const std::unique_ptr<pager::File> file = pager::OpenIfPresent(path, false, file_system);
+  return file ? std::optional(file->id()) : std::nullopt;
 }
 
 void NewFile::Publish() {
-  database_.reset();
+  Must(database_->Close());
   if (!file_->Publish(replace_)) ThrowTaken();
 }
 

@@ -12,7 +12,8 @@ namespace ortet::internal {
 // An empty database, private to its owner, whose file appears at `path` whole or not at all.
 class NewFile {
  public:
-  // Throws if the path is taken: by anything but a regular file, or at all unless `replace`.
+  // Throws if the path is taken: by anything but a regular file, by a database that is in use, or
+  // at all unless `replace`.
   explicit NewFile(std::filesystem::path path, bool replace = false,
                    pager::FileSystem& file_system = pager::RealFileSystem());
 

@@ -6,7 +6,10 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <vector>
+
+#include "pager/process.h"
 
 namespace ortet::internal {
 
@@ -54,11 +57,8 @@ class Pool {
   };
 
   static Shared& shared() {
-    static Shared* const instance = [] {
-      pthread_atfork([] { shared().mutex.lock(); }, [] { shared().mutex.unlock(); }, InChild);
-      return new Shared;
-    }();
-    return *instance;
+    std::ignore = watches_forks_;
+    return shared_.value;
   }
 
   static void InChild() {
@@ -87,6 +87,10 @@ class Pool {
   }
 
   static inline constinit thread_local Cache cache_{};
+  static inline constinit pager::Immortal<Shared> shared_;
+  // As the library loads: on first use, it would race with fork.
+  static inline const int watches_forks_ =
+      pthread_atfork([] { shared().mutex.lock(); }, [] { shared().mutex.unlock(); }, InChild);
 };
 
 }  // namespace ortet::internal

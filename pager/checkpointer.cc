@@ -18,9 +18,6 @@ Checkpointer::Lock::Lock(Checkpointer& checkpointer, std::try_to_lock_t)
 }
 
 void Checkpointer::Write(const CommitState& commit) {
-  // The file's creator may have died before it flushed the name.
-  const bool is_first = PeekSlotId(storage_, 0) == TxnId{} || PeekSlotId(storage_, 1) == TxnId{};
-  if (is_first && !path_.empty()) file_system_.FlushName(path_);
   storage_.Flush();
   storage_.CheckMayWrite();
   WriteSlots(storage_, commit);

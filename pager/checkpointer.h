@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <mutex>
 #include <optional>
 
@@ -26,9 +25,7 @@ class Checkpointer {
     std::optional<FileLock> in_file_;
   };
 
-  // `path` is absolute, or empty for a file without a name.
-  Checkpointer(Storage& storage, FileSystem& file_system, std::filesystem::path path)
-      : storage_(storage), file_system_(file_system), path_(std::move(path)) {}
+  explicit Checkpointer(Storage& storage) : storage_(storage) {}
 
   // These two need the Lock. Write makes a commit's pages durable, and then both slots.
   void Write(const CommitState& commit);
@@ -44,8 +41,6 @@ class Checkpointer {
 
  private:
   Storage& storage_;
-  FileSystem& file_system_;
-  const std::filesystem::path path_;
   std::mutex mutex_;
   std::optional<TxnId> settled_;  // The last that this handle made durable in both slots.
 };

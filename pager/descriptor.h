@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 namespace ortet::pager {
@@ -17,12 +18,18 @@ class Descriptor {
   bool valid() const { return number_ >= 0; }
   int number() const { return number_; }
 
+  // Whether the process forked during the open, when the child could not yet know to close it.
+  bool may_be_inherited() const { return may_be_inherited_; }
+
  private:
   friend class Process;
 
-  void LeaveStandardStreams();
+  Descriptor();
+  void Adopt(int number);
 
-  int number_;
+  int number_ = -1;
+  uint64_t forks_before_ = 0;
+  bool may_be_inherited_ = false;
 };
 
 }  // namespace ortet::pager

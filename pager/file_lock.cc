@@ -1,6 +1,7 @@
 #include "pager/file_lock.h"
 
 #include "pager/error.h"
+#include "pager/format.h"
 
 namespace ortet::pager {
 
@@ -14,6 +15,12 @@ void FileLock::Unlock(File& file, ByteRange range) noexcept {
 bool IsHeld(const File& file, ByteRange lock) {
   const std::optional<ByteRange> found = file.FindLock(lock);
   return found && found->offset == lock.offset && found->size == lock.size;
+}
+
+FileLock LockForRecovery(File& file) {
+  const std::optional<ByteRange> other = file.FindLock(locks::kRecovery);
+  if (other && other->size != locks::kRecovery.size) ThrowForeignLock();
+  return {file, locks::kRecovery, LockMode::kExclusive};
 }
 
 void ThrowForeignLock() {

@@ -33,6 +33,9 @@ class FileLock {
 // Whether another handle holds just this lock. A wider one is some other program's.
 bool IsHeld(const File& file, ByteRange lock);
 
+// Waits for other handles, but not for another program.
+FileLock LockForRecovery(File& file);
+
 [[noreturn]] void ThrowForeignLock();
 
 }  // namespace ortet::pager

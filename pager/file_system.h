@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace ortet::pager {
@@ -30,6 +31,12 @@ struct ByteRange {
 
 enum class LockMode { kUnlocked, kShared, kExclusive };
 
+// What matters about the file system that a file is on.
+struct Mount {
+  std::string shared_as = {};  // Its name, if other machines can mount it.
+  bool is_overlay = false;
+};
+
 // An open file. All of it may be used from several threads at once.
 class File {
  public:
@@ -38,7 +45,9 @@ class File {
   virtual FileId id() const = 0;
   virtual uint64_t Size() const = 0;
 
-  // The size, or nothing if the path by which the file was opened no longer leads to it.
+  virtual Mount mount() const { return {}; }
+
+  // The size, or nothing if the file has been deleted, moved or replaced since it was opened.
   virtual std::optional<uint64_t> SizeIfInPlace() const = 0;
 
   // Returns how many bytes it read: fewer than asked only at the end of the file.
@@ -52,6 +61,8 @@ class File {
   // Makes all data and the size durable. It learns of a failed write even if FlushRange already
   // has, and the other way round.
   virtual void Flush() = 0;
+  // Makes a new file durable with its name and its count of links. Call it right after opening.
+  virtual void FlushName() = 0;
 
   // Maps the first `size` bytes, which may reach past the end, read-only and until the file closes.
   // Touching a page that is not in memory reads that page alone.
@@ -75,6 +86,7 @@ class StagedFile {
 
   // Gives the file its name, durably; its content must be durable already. False, with nothing
   // done, if the name is taken and may not be replaced. A symbolic link is not followed.
+  // Throws Unavailable rather than replace a file that a handle has open.
   virtual bool Publish(bool replace) = 0;
 };
 
@@ -85,15 +97,13 @@ class FileSystem {
   // NotFound if there is no such file, and InvalidArgument if no file could have the path.
   virtual std::unique_ptr<File> Open(const std::filesystem::path& path, bool writable) = 0;
 
-  // Makes a durable file that appears whole or not at all. Does nothing if the path exists.
-  virtual void Create(const std::filesystem::path& path, std::string_view content,
-                      std::filesystem::perms permissions) = 0;
+  // Makes a file that appears whole or not at all, and calls `use` while other handles wait. If
+  // that throws, the file is removed. False, with nothing done, if the path exists.
+  virtual bool Create(const std::filesystem::path& path, std::string_view content,
+                      std::filesystem::perms permissions, const std::function<void()>& use) = 0;
 
   virtual std::unique_ptr<StagedFile> Stage(const std::filesystem::path& path,
                                             std::filesystem::perms permissions) = 0;
-
-  // Makes the file's name durable.
-  virtual void FlushName(const std::filesystem::path& path) = 0;
 
   // Runs `task`, which must not throw, on the pool of threads that all databases share.
   virtual void Schedule(std::chrono::milliseconds delay, std::function<void()> task) = 0;

@@ -66,6 +66,9 @@ inline constexpr ByteRange kRecovery{kBase + 5, 1};
 inline constexpr ByteRange kVoucher{kBase + 7, 1};
 inline constexpr ByteRange kWritableHandle{kBase + 9, 1};
 inline constexpr ByteRange kFailedFlush{kBase + 11, 1};  // If the file would not take the mark.
+inline constexpr ByteRange kOpenHandle{kBase + 13, 1};
+inline constexpr ByteRange kOfHandles{kBase, 14};  // All of the above.
+inline constexpr ByteRange kNaming{kBase + 15, 1};
 inline constexpr ByteRange kPins{kBase + 16, uint64_t{1} << 61};  // One byte for each commit.
 }  // namespace locks
 

@@ -27,7 +27,7 @@ Handle::Handle(std::unique_ptr<File> file, Options options, Replay replay, FileS
       background(file_system, this->options.on_background_error),
       readers(*storage, background, this->options, this->replay) {}
 
-std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, const std::filesystem::path& path,
+std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, bool has_name,
                                      const Options& options, Replay replay,
                                      FileSystem& file_system) {
   const std::shared_ptr<Handle> object(
@@ -38,10 +38,11 @@ std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, const std::file
   });
   if (options.read_only) {
     handle->readers.Begin();  // So that a file that cannot be read fails to open.
+    if (handle->storage->file().mount().is_overlay) handle->overlay_watch.Start(*handle->storage);
     return handle;
   }
   auto writer = std::make_unique<Writer>(*handle->storage, handle->readers, handle->background,
-                                         file_system, path, handle->options);
+                                         has_name, handle->options);
   writer->Open(handle->replay);
   handle->readers.NoteVouching();
   handle->writer_ = std::move(writer);
@@ -79,6 +80,10 @@ Writer& Handle::writer() {
   return *writer_;
 }
 
+Snapshot Handle::BeginRead() {
+  return overlay_watch.active() ? overlay_watch.BeginRead(*storage, readers) : readers.Begin();
+}
+
 Stats Handle::GetStats() {
   fork.Check();
   Stats stats{.commits = writer_ ? writer_->commits() : 0,
@@ -92,7 +97,7 @@ Stats Handle::GetStats() {
   if (const auto oldest = pins.OldestIn({}, kNever)) stats.oldest_snapshot = Number(*oldest);
   for (const int slot : {0, 1}) pins.Add(PeekSlotId(*storage, slot));
 
-  const Snapshot snapshot = readers.Begin();
+  const Snapshot snapshot = BeginRead();
   const View& view = View::Of(snapshot);
   stats.latest_commit = Number(view.id());
   FreeSpace space;

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <filesystem>
+#include <atomic>
+#include <exception>
 #include <memory>
 
 #include "pager/background.h"
+#include "pager/overlay_watch.h"
 #include "pager/process.h"
 #include "pager/readers.h"
 #include "pager/writer.h"
@@ -15,14 +17,14 @@ namespace ortet::pager {
 // that.
 class Handle : public std::enable_shared_from_this<Handle> {
  public:
-  // `path` is absolute, or empty for a file without a name.
-  static std::shared_ptr<Handle> Open(std::unique_ptr<File> file, const std::filesystem::path& path,
+  static std::shared_ptr<Handle> Open(std::unique_ptr<File> file, bool has_name,
                                       const Options& options, Replay replay,
                                       FileSystem& file_system);
 
   // Throws FailedPrecondition if the handle is read-only or inherited.
   Writer& writer();
 
+  Snapshot BeginRead();
   Stats GetStats();
 
   // Gives up `use` once the snapshots have ended. If that closes the file at once, failures are
@@ -35,6 +37,7 @@ class Handle : public std::enable_shared_from_this<Handle> {
   FileSystem& file_system;
   std::unique_ptr<Storage> storage;  // Null once the file is closed.
   Background background;
+  OverlayWatch overlay_watch;
   Readers readers;
 
  private:

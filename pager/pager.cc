@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "pager/handle.h"
 #include "pager/headers.h"
+#include "pager/opening.h"
 
 namespace ortet::pager {
 namespace {
@@ -45,28 +46,17 @@ class WriteTransaction final : private Tenure, public Draft {
   bool committed_ = false;
 };
 
-std::unique_ptr<File> OpenOrCreate(const std::filesystem::path& path, const Options& options,
-                                   FileSystem& file_system) {
-  try {
-    return file_system.Open(path, !options.read_only);
-  } catch (const Error& error) {
-    if (error.code() != absl::StatusCode::kNotFound || options.read_only || !options.create) throw;
-  }
-  file_system.Create(path, EmptyFile(), options.permissions);
-  return file_system.Open(path, true);
-}
-
 }  // namespace
 
 std::shared_ptr<Pager> Pager::Open(const std::filesystem::path& path, const Options& options,
                                    Replay replay, FileSystem& file_system) {
-  std::unique_ptr<File> file = OpenOrCreate(path, options, file_system);
-  std::error_code no_working_directory;
-  const std::filesystem::path absolute = std::filesystem::absolute(path, no_working_directory);
   try {
-    return std::make_shared<Pager>(Handle::Open(std::move(file),
-                                                no_working_directory ? path : absolute, options,
-                                                std::move(replay), file_system));
+    std::shared_ptr<Pager> pager;
+    OpenOrCreate(path, options, file_system, [&](std::unique_ptr<File> file) {
+      pager = std::make_shared<Pager>(
+          Handle::Open(std::move(file), true, options, std::move(replay), file_system));
+    });
+    return pager;
   } catch (const Error& error) {
     if (error.code() != absl::StatusCode::kDataLoss) throw;
     throw Error(error.code(), absl::StrCat(path.string(), ": ", error.what()));
@@ -82,7 +72,7 @@ std::shared_ptr<Pager> Pager::OpenUnnamed(std::unique_ptr<File> file, const Opti
   const std::string content = EmptyFile();
   file->Write(0, std::array{std::string_view(content)});
   return std::make_shared<Pager>(
-      Handle::Open(std::move(file), {}, options, std::move(replay), file_system));
+      Handle::Open(std::move(file), false, options, std::move(replay), file_system));
 }
 
 Pager::Pager(std::shared_ptr<Handle> handle)
@@ -122,6 +112,9 @@ std::shared_ptr<Handle> Pager::Use() const {
 
 Snapshot Pager::BeginRead() const {
   handle_->fork.Check();
+  if (handle_->overlay_watch.active()) [[unlikely]] {
+    return Use()->BeginRead();
+  }
   return handle_->readers.Begin();
 }
 

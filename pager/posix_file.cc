@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -11,11 +10,13 @@
 #include <array>
 #include <boost/interprocess/mapped_region.hpp>
 #include <deque>
+#include <mutex>
 
 #include "absl/strings/str_cat.h"
 #include "pager/descriptor.h"
 #include "pager/error.h"
-#include "pager/process.h"
+#include "pager/mount.h"
+#include "pager/route.h"
 
 namespace ortet::pager {
 namespace {
@@ -27,19 +28,20 @@ namespace ipc = boost::interprocess;
 constexpr ssize_t kWriteUnit = 64 << 10;
 constexpr uint64_t kWriteBackUnit = 2 << 20;
 
-struct Facts {
-  FileId id;
-  uint64_t size;
-  bool regular;
-};
+struct flock DescribeLock(ByteRange range, LockMode mode) {
+  struct flock lock{};
+  lock.l_type = mode == LockMode::kUnlocked ? F_UNLCK
+                : mode == LockMode::kShared ? F_RDLCK
+                                            : F_WRLCK;
+  lock.l_whence = SEEK_SET;
+  lock.l_start = range.offset;
+  lock.l_len = range.size;
+  return lock;
+}
 
-// Asks for no timestamp: once one has been read, the kernel journals a new one at the next write.
-std::optional<Facts> Stat(int directory, const char* path, int flags) {
-  struct statx facts{};
-  if (statx(directory, path, flags, STATX_TYPE | STATX_INO | STATX_SIZE, &facts) != 0) return {};
-  return Facts{{makedev(facts.stx_dev_major, facts.stx_dev_minor), facts.stx_ino},
-               facts.stx_size,
-               S_ISREG(facts.stx_mode)};
+// Whether a call failed because the file system lacks it or a sandbox forbids it.
+bool IsUnsupported(int error) {
+  return std::ranges::contains(std::array{EINVAL, ENOTSUP, ENOSYS, EPERM, EACCES, EBADF}, error);
 }
 
 // Reading, writing and mapping, which files on a disk and in memory do alike.
@@ -49,7 +51,7 @@ class MappableFile : public File {
   explicit MappableFile(std::filesystem::path name, const Source&... source)
       : name_(std::move(name)), data_(source...) {
     const Facts facts = FactsOf(data_);
-    if (!facts.regular) {
+    if (!S_ISREG(facts.mode)) {
       throw Error(absl::StatusCode::kFailedPrecondition,
                   absl::StrCat("cannot open ", name_.string(), ": it is not a regular file"));
     }
@@ -118,7 +120,7 @@ class MappableFile : public File {
  protected:
   Facts FactsOf(const Descriptor& descriptor) const {
     if (!descriptor.valid()) ThrowErrno("open", name_);
-    const std::optional<Facts> facts = Stat(descriptor.number(), "", AT_EMPTY_PATH);
+    const std::optional<Facts> facts = Stat(descriptor);
     if (!facts) ThrowErrno("examine", name_);
     return *facts;
   }
@@ -145,32 +147,26 @@ class MappableFile : public File {
 class DiskFile final : public MappableFile {
  public:
   DiskFile(const std::filesystem::path& path, int flags, const std::filesystem::path& name)
-      : MappableFile(name, path, flags), control_(path, flags) {
-    if (FactsOf(control_).id != id()) {
-      throw Error(absl::StatusCode::kUnavailable,
-                  absl::StrCat(path.string(), " was replaced while it was being opened"));
-    }
-    std::error_code error;
-    absolute_path_ = std::filesystem::absolute(path, error);
-    errno = error.value();
-    if (error) ThrowErrno("locate", path);
-  }
+      : MappableFile(name, path, flags), route_(path, FactsOf(data_)), control_(path, flags) {}
 
   // A child that is between vfork and exec shares the description, so closing would not do.
-  ~DiskFile() override { SetLock(F_OFD_SETLK, {}, LockMode::kUnlocked); }
+  ~DiskFile() override { SetLock(control_, F_OFD_SETLK, {}, LockMode::kUnlocked); }
+
+  // Whether the file was replaced while it was being opened; or the process forked.
+  bool is_two_files() const { return FactsOf(control_).id != id(); }
+  bool may_share_locks() const { return control_.may_be_inherited(); }
+
+  Mount mount() const override { return MountOf(data_, id()); }
 
   std::optional<uint64_t> SizeIfInPlace() const override {
-    if (const std::optional<Facts> facts = Stat(AT_FDCWD, absolute_path_.c_str(), 0)) {
-      return facts->id == id() ? std::optional(facts->size) : std::nullopt;
-    }
-    if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
-    if (errno == EACCES) return Size();  // The process has dropped privileges since it opened.
-    ThrowErrno("examine", name_);
+    return route_.FactsIfInPlace(data_).transform([](const Facts& facts) { return facts.size; });
   }
+
+  void FlushName() override { FlushNameOf(control_, FollowLinks(name_)); }
 
   void FlushRange(ByteRange range) override {
     // This flushes only because the mapping, though read-only, is of a writable descriptor.
-    static const uint64_t system_page = ipc::mapped_region::get_page_size();
+    const uint64_t system_page = ipc::mapped_region::get_page_size();
     const uint64_t start = range.offset - range.offset % system_page;
     if (msync(largest_ + start, range.end() - start, MS_SYNC) != 0) ThrowErrno("flush", name_);
   }
@@ -188,17 +184,17 @@ class DiskFile final : public MappableFile {
   }
 
   bool TryLock(ByteRange range, LockMode mode) override {
-    if (SetLock(F_OFD_SETLK, range, mode)) return true;
+    if (SetLock(control_, F_OFD_SETLK, range, mode)) return true;
     if (errno != EAGAIN && errno != EACCES) ThrowErrno("lock", name_);
     return false;
   }
 
   void Lock(ByteRange range, LockMode mode) override {
-    if (!SetLock(F_OFD_SETLKW, range, mode)) ThrowErrno("lock", name_);
+    if (!SetLock(control_, F_OFD_SETLKW, range, mode)) ThrowErrno("lock", name_);
   }
 
   std::optional<ByteRange> FindLock(ByteRange range) const override {
-    struct flock lock = Describe(range, LockMode::kExclusive);
+    struct flock lock = DescribeLock(range, LockMode::kExclusive);
     if (fcntl(control_.number(), F_OFD_GETLK, &lock) != 0) ThrowErrno("list the locks on", name_);
     if (lock.l_type == F_UNLCK) return std::nullopt;
     const uint64_t start = lock.l_start;
@@ -206,26 +202,10 @@ class DiskFile final : public MappableFile {
   }
 
  private:
-  static struct flock Describe(ByteRange range, LockMode mode) {
-    struct flock lock{};
-    lock.l_type = mode == LockMode::kUnlocked ? F_UNLCK
-                  : mode == LockMode::kShared ? F_RDLCK
-                                              : F_WRLCK;
-    lock.l_whence = SEEK_SET;
-    lock.l_start = range.offset;
-    lock.l_len = range.size;
-    return lock;
-  }
-
-  bool SetLock(int command, ByteRange range, LockMode mode) const {
-    struct flock lock = Describe(range, mode);
-    return TEMP_FAILURE_RETRY(fcntl(control_.number(), command, &lock)) == 0;
-  }
-
+  const Route route_;
   // For locks, since a child's copy of a mapping would keep them alive; and for whole flushes,
   // since each description hears of a failed write once.
   const Descriptor control_;
-  std::filesystem::path absolute_path_;
 };
 
 class MemoryFile final : public MappableFile {
@@ -235,6 +215,7 @@ class MemoryFile final : public MappableFile {
   std::optional<uint64_t> SizeIfInPlace() const override { return Size(); }
   void FlushRange(ByteRange) override {}
   void Flush() override {}
+  void FlushName() override {}
   void ReadAhead(ByteRange) const override {}
   bool TryLock(ByteRange, LockMode) override { return true; }
   void Lock(ByteRange, LockMode) override {}
@@ -246,8 +227,47 @@ class MemoryFile final : public MappableFile {
 std::unique_ptr<File> OpenPosixFile(const std::filesystem::path& path, bool writable,
                                     const std::filesystem::path& name) {
   // Without O_NONBLOCK, opening a FIFO by mistake would hang.
-  return std::make_unique<DiskFile>(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_NOCTTY,
-                                    name);
+  const int flags = (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_NOCTTY;
+  for (int retries = 16; retries >= 0; --retries) {
+    auto file = std::make_unique<DiskFile>(path, flags, name);
+    // A child's copy does harm only if this process is killed, so it is no reason to give up.
+    if (!file->is_two_files() && (!file->may_share_locks() || retries == 0)) return file;
+  }
+  throw Error(absl::StatusCode::kUnavailable,
+              absl::StrCat(path.string(), " was replaced while it was being opened"));
+}
+
+std::filesystem::path FollowLinks(std::filesystem::path path) {
+  constexpr int kMaxLinks = 40;
+  for (int i = 0; i < kMaxLinks; ++i) {
+    std::error_code not_a_link;
+    const std::filesystem::path target = std::filesystem::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
+
+std::filesystem::path DirectoryOf(const std::filesystem::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+void FlushNameOf(const Descriptor& file, const std::filesystem::path& path) {
+  const auto succeeds = [&](int result) {
+    if (result != 0 && !IsUnsupported(errno)) ThrowErrno("flush the name of", path);
+    return result == 0;
+  };
+  const Descriptor directory(DirectoryOf(path), O_RDONLY | O_DIRECTORY);
+  if (succeeds(fsync(file.number())) && directory.valid() && succeeds(fsync(directory.number()))) {
+    return;
+  }
+  // A directory that cannot be listed, or flushed alone, goes with the rest of its file system.
+  succeeds(syncfs(file.number()));
+}
+
+bool SetLock(const Descriptor& file, int command, ByteRange range, LockMode mode) {
+  struct flock lock = DescribeLock(range, mode);
+  return TEMP_FAILURE_RETRY(fcntl(file.number(), command, &lock)) == 0;
 }
 
 std::unique_ptr<File> NewMemoryFile() { return std::make_unique<MemoryFile>(); }

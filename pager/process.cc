@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <forward_list>
+#include <optional>
 #include <unordered_set>
 #include <utility>
 
@@ -16,32 +17,44 @@ namespace ortet::pager {
 
 class Process {
  public:
-  // Never destroyed: background threads may outlive main.
-  static Process& Get() {
-    static Process& process = *new Process;
-    return process;
+  static void BeforeFork() {
+    mutex.value.lock();
+    ++forks;
   }
 
-  std::mutex mutex;
-  std::unordered_set<Descriptor*> descriptors;
+  static void InParent() { mutex.value.unlock(); }
 
- private:
-  Process() {
-    pthread_atfork([] { Get().mutex.lock(); }, [] { Get().mutex.unlock(); },
-                   [] { Get().StartChild(); });
-  }
-
-  void StartChild() {
-    for (Descriptor* descriptor : descriptors) {
+  static void InChild() {
+    for (Descriptor* descriptor : Descriptors()) {
       if (descriptor->valid()) close(std::exchange(descriptor->number_, -1));
     }
-    descriptors.clear();  // Some lie on the stacks of threads that are gone.
+    Descriptors().clear();  // Some lie on the stacks of threads that are gone.
     ++ForkWatch::forks_;
-    mutex.unlock();
+    mutex.value.unlock();
+  }
+
+  static inline constinit Immortal<std::mutex> mutex;
+
+  // These need the mutex.
+  static inline constinit uint64_t forks = 0;
+  static std::unordered_set<Descriptor*>& Descriptors() {
+    static constinit Immortal<std::optional<std::unordered_set<Descriptor*>>> descriptors;
+    if (!descriptors.value) descriptors.value.emplace();
+    return *descriptors.value;
   }
 };
 
-std::mutex& ProcessMutex() { return Process::Get().mutex; }
+namespace {
+
+// As the library loads, and before the program's own statics: on first use, it would race with
+// fork.
+[[gnu::constructor(101)]] void WatchForForks() {
+  pthread_atfork(Process::BeforeFork, Process::InParent, Process::InChild);
+}
+
+}  // namespace
+
+std::mutex& ProcessMutex() { return Process::mutex.value; }
 
 void Abandon(std::shared_ptr<void> inherited) noexcept {
   const std::scoped_lock lock(ProcessMutex());
@@ -49,37 +62,38 @@ void Abandon(std::shared_ptr<void> inherited) noexcept {
   abandoned.push_front(std::move(inherited));
 }
 
-ForkWatch::ForkWatch() : generation_(forks_) { Process::Get(); }
-
 void ForkWatch::ThrowInherited() {
   throw Error(absl::StatusCode::kFailedPrecondition,
               "the database belongs to the process that forked this one; open it again");
 }
 
-Descriptor::Descriptor(const std::filesystem::path& path, int flags, unsigned mode)
-    : Descriptor(-1) {
-  // A fork between the open and the assignment would leave the child a copy.
+Descriptor::Descriptor() {
   const std::scoped_lock lock(ProcessMutex());
-  number_ = TEMP_FAILURE_RETRY(open(path.c_str(), flags | O_CLOEXEC, mode));
-  LeaveStandardStreams();
+  Process::Descriptors().insert(this);
+  forks_before_ = Process::forks;
 }
 
-Descriptor::Descriptor(int adopted) : number_(adopted) {
-  const std::scoped_lock lock(ProcessMutex());
-  Process::Get().descriptors.insert(this);
-  LeaveStandardStreams();
+Descriptor::Descriptor(const std::filesystem::path& path, int flags, unsigned mode) : Descriptor() {
+  Adopt(TEMP_FAILURE_RETRY(open(path.c_str(), flags | O_CLOEXEC, mode)));
 }
 
-// In the place of a closed standard stream, the file would receive the program's output.
-void Descriptor::LeaveStandardStreams() {
-  if (number_ < 0 || number_ > STDERR_FILENO) return;
-  const int low = std::exchange(number_, fcntl(number_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-  close(low);
+Descriptor::Descriptor(int adopted) : Descriptor() { Adopt(adopted); }
+
+void Descriptor::Adopt(int number) {
+  // In the place of a closed standard stream, the file would receive the program's output.
+  if (number >= 0 && number <= STDERR_FILENO) {
+    close(std::exchange(number, fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+  }
+  const std::scoped_lock lock(ProcessMutex());
+  number_ = number;
+  may_be_inherited_ = Process::forks != forks_before_;
 }
 
 Descriptor::~Descriptor() {
-  const std::scoped_lock lock(ProcessMutex());
-  Process::Get().descriptors.erase(this);
+  {
+    const std::scoped_lock lock(ProcessMutex());
+    Process::Descriptors().erase(this);
+  }
   if (valid()) close(number_);
 }
 

@@ -8,6 +8,16 @@
 
 namespace ortet::pager {
 
+// For a constinit variable that threads may use after main. A static that is initialized on first
+// use would not do, unless under ProcessMutex: a child forked meanwhile would wait for it for ever.
+template <typename T>
+union Immortal {
+  constexpr Immortal() : value() {}
+  ~Immortal() {}  // NOLINT(modernize-use-equals-default): that would be deleted.
+
+  T value;
+};
+
 // Guards process-wide state. It is held across fork, so a child finds that state consistent; and
 // never across a call that can block.
 std::mutex& ProcessMutex();
@@ -29,8 +39,6 @@ inline uint64_t ThisThread() {
 // Tells whether the process has been forked off since this object was made.
 class ForkWatch {
  public:
-  ForkWatch();
-
   bool inherited() const { return generation_ != forks_.load(std::memory_order_relaxed); }
 
   // Throws FailedPrecondition in a child.
@@ -46,7 +54,7 @@ class ForkWatch {
   [[noreturn]] static void ThrowInherited();
 
   static inline std::atomic<uint32_t> forks_ = 0;
-  uint32_t generation_;
+  uint32_t generation_ = forks_;
 };
 
 }  // namespace ortet::pager

@@ -54,9 +54,7 @@ bool TryVouch(Storage& storage) {
 
 void VouchOrRecover(Storage& storage, const std::function<void()>& recover) {
   if (TryVouch(storage)) return;
-  const std::optional<ByteRange> other = storage.file().FindLock(locks::kRecovery);
-  if (other && other->size != locks::kRecovery.size) ThrowForeignLock();
-  const FileLock lock(storage.file(), locks::kRecovery, LockMode::kExclusive);
+  const FileLock lock = LockForRecovery(storage.file());
   if (VouchIfMay(storage)) return;
   recover();
   storage.file().Lock(locks::kVoucher, LockMode::kShared);

@@ -4,10 +4,9 @@
 
 #include <condition_variable>
 #include <csignal>
-#include <deque>
 #include <map>
-#include <system_error>
 #include <thread>
+#include <utility>
 
 #include "pager/error.h"
 #include "pager/process.h"
@@ -32,20 +31,27 @@ class TaskPool {
   }
 
   void Add(std::chrono::milliseconds delay, std::function<void()> task) {
-    const std::scoped_lock lock(mutex_);
-    if (!has_dispatcher_) has_dispatcher_ = Start(&TaskPool::Dispatch);
-    if (!has_dispatcher_) {
-      throw Error(absl::StatusCode::kResourceExhausted, "cannot start a background thread");
+    // Its node is made here, so that a new thread cannot fail to queue it.
+    Timed one;
+    one.emplace(Clock::now() + delay, std::move(task));
+    std::unique_lock lock(mutex_);
+    if (has_dispatcher_) {
+      if (delay.count() == 0 && idle_workers_ > ready_.size()) return MakeReady(one);
+      return Queue(one);
     }
-    if (delay.count() == 0 && idle_workers_ > ready_.size()) return MakeReady(std::move(task));
-    const auto added = timed_.emplace(Clock::now() + delay, std::move(task));
-    if (added == timed_.begin()) wake_dispatcher_.notify_one();
+    lock.unlock();
+    if (Start([this, one = std::move(one)] mutable { Dispatch(one); })) return;
+    throw Error(absl::StatusCode::kResourceExhausted, "cannot start a background thread");
   }
 
  private:
+  using Timed = std::multimap<Clock::time_point, std::function<void()>>;
+
   explicit TaskPool(const TaskPool* parents) : parents_(parents) {}
 
-  bool Start(void (TaskPool::*loop)()) {
+  // Without the mutex, since it can block.
+  template <typename Loop>
+  static bool Start(Loop loop) {
     // The program's signals are for its own threads.
     sigset_t all;
     sigset_t before;
@@ -55,31 +61,58 @@ class TaskPool {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     bool started = true;
     try {
-      std::thread(loop, this).detach();
-    } catch (const std::system_error&) {
+      std::thread(std::move(loop)).detach();
+    } catch (const std::exception&) {
       started = false;
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return started;
   }
 
-  void MakeReady(std::function<void()> task) {
+  void Queue(Timed& one) {
+    const auto added = timed_.insert(one.extract(one.begin()));
+    if (added == timed_.begin()) wake_dispatcher_.notify_one();
+  }
+
+  // Takes the first of `tasks`.
+  void MakeReady(Timed& tasks) {
     if (ready_.empty()) last_progress_ = Clock::now();
-    ready_.push_back(std::move(task));
+    ready_.insert(tasks.extract(tasks.begin()));
     wake_worker_.notify_one();
   }
 
-  void Dispatch() {
+  void RunFirst(std::unique_lock<std::mutex>& lock) {
+    Timed::node_type task = ready_.extract(ready_.begin());
+    last_progress_ = Clock::now();
+    lock.unlock();
+    task.mapped()();
+    task = {};
+    lock.lock();
+  }
+
+  // If the process may start no more threads, this one does the work.
+  void AddWorker(std::unique_lock<std::mutex>& lock) {
+    last_progress_ = Clock::now();
+    ++workers_;
+    lock.unlock();
+    const bool started = Start([this] { Work(); });
+    lock.lock();
+    if (started) return;
+    --workers_;
+    if (!ready_.empty()) RunFirst(lock);
+  }
+
+  void Dispatch(Timed& first) {
     std::unique_lock lock(mutex_);
+    Queue(first);
+    if (std::exchange(has_dispatcher_, true)) return;
     for (;;) {
       const Clock::time_point now = Clock::now();
-      while (!timed_.empty() && timed_.begin()->first <= now) {
-        MakeReady(std::move(timed_.extract(timed_.begin()).mapped()));
-      }
+      while (!timed_.empty() && timed_.begin()->first <= now) MakeReady(timed_);
       const bool stuck = idle_workers_ == 0 && now - last_progress_ >= kPatience;
       if (!ready_.empty() && (workers_ == 0 || stuck)) {
-        if (Start(&TaskPool::Work)) ++workers_;
-        last_progress_ = now;
+        AddWorker(lock);
+        continue;
       }
       Clock::time_point next = now + (ready_.empty() ? kIdleLife : kPatience);
       if (!timed_.empty()) next = std::min(next, timed_.begin()->first);
@@ -96,13 +129,7 @@ class TaskPool {
       wake_worker_.wait_for(lock, kIdleLife, [&] { return !ready_.empty(); });
       --idle_workers_;
       if (ready_.empty()) break;
-      std::function<void()> task = std::move(ready_.front());
-      ready_.pop_front();
-      last_progress_ = Clock::now();
-      lock.unlock();
-      task();
-      task = nullptr;
-      lock.lock();
+      RunFirst(lock);
     }
     --workers_;
   }
@@ -112,8 +139,8 @@ class TaskPool {
   std::mutex mutex_;
   std::condition_variable wake_dispatcher_;
   std::condition_variable wake_worker_;
-  std::multimap<Clock::time_point, std::function<void()>> timed_;
-  std::deque<std::function<void()>> ready_;
+  Timed timed_;
+  Timed ready_;
   Clock::time_point last_progress_;
   bool has_dispatcher_ = false;
   size_t workers_ = 0;

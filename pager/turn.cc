@@ -4,12 +4,12 @@
 #include <condition_variable>
 #include <deque>
 #include <map>
-#include <thread>
 
 #include "absl/cleanup/cleanup.h"
 #include "pager/error.h"
 #include "pager/file_lock.h"
 #include "pager/format.h"
+#include "pager/poll.h"
 
 namespace ortet::pager {
 namespace {
@@ -22,18 +22,6 @@ constexpr std::chrono::milliseconds kHandOverGrace{500};
 
 // For this long a handle may take a free turn without looking who waits, which saves a system call.
 constexpr std::chrono::microseconds kStreak{500};
-
-// The kernel's wait has no timeout, so this polls.
-template <typename Condition>
-bool PollUntil(Clock::time_point deadline, Condition condition) {
-  constexpr Clock::duration kLongestPause = std::chrono::milliseconds(1);
-  for (Clock::duration pause = std::chrono::microseconds(20); !condition(); pause += pause / 4) {
-    if (Clock::now() >= deadline) return false;
-    pause = std::min(pause, kLongestPause);
-    std::this_thread::sleep_for(pause);
-  }
-  return true;
-}
 
 void LockBy(File& file, ByteRange range, Deadline deadline) {
   if (!deadline) return file.Lock(range, LockMode::kExclusive);

@@ -10,15 +10,15 @@
 
 namespace ortet::pager {
 
-Writer::Writer(Storage& storage, Readers& readers, Background& background, FileSystem& file_system,
-               const std::filesystem::path& path, const Options& options)
+Writer::Writer(Storage& storage, Readers& readers, Background& background, bool has_name,
+               const Options& options)
     : storage_(storage),
       readers_(readers),
       background_(background),
       options_(options),
-      has_name_(!path.empty()),
+      has_name_(has_name),
       turns_(storage.file()),
-      checkpointer_(storage, file_system, path),
+      checkpointer_(storage),
       flusher_(storage, background) {}
 
 void Writer::Open(const Replay& replay) {

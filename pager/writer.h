@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 #include <optional>
 #include <string_view>
 
@@ -16,9 +15,9 @@ namespace ortet::pager {
 // The commit protocol of a writable handle. docs/transactions.md describes it.
 class Writer {
  public:
-  // `path` is absolute, or empty for a file without a name, which keeps no log.
-  Writer(Storage& storage, Readers& readers, Background& background, FileSystem& file_system,
-         const std::filesystem::path& path, const Options& options);
+  // A file without a name keeps no log.
+  Writer(Storage& storage, Readers& readers, Background& background, bool has_name,
+         const Options& options);
 
   // Vouches for the head, after recovering if that is needed.
   void Open(const Replay& replay);

@@ -262,4 +262,12 @@ TEST_F(CApiTest, AKeysLeadingColumnsAreABoundButNotAKey) {
   EXPECT_TRUE(Says("expected int, found string"));
 }
 
+TEST(CApiCloseTest, ClosingGivesAStatusAndLeavesAHandleToFree) {
+  const auto db = Own(ortet_db_free, ortet_db_open_in_memory, nullptr);
+  EXPECT_OK(ortet_db_close(db.get()));
+  EXPECT_OK(ortet_db_close(db.get()));
+  EXPECT_EQ(ortet_db_sync(db.get()), ORTET_FAILED_PRECONDITION);
+  EXPECT_EQ(ortet_db_close(nullptr), ORTET_INVALID_ARGUMENT);
+}
+
 }  // namespace

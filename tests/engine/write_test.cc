@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/write_queue.h"
 #include "tests/engine/fixture.h"
 
 namespace ortet::test {
@@ -127,7 +128,10 @@ TEST_F(WriteTest, AFailedCommitReachesEveryCallerInTheGroup) {
     std::filesystem::remove(path());
     return Put(txn, "b");
   };
-  for (auto& result : RunTogether({Putting("a"), deleting, Putting("c")})) {
+  // Their errors could rest on the writes before them.
+  const auto refusing = [](WriteTxn&) { return absl::AlreadyExistsError("a"); };
+  const auto throwing = [](WriteTxn&) -> absl::Status { throw std::range_error("a"); };
+  for (auto& result : RunTogether({Putting("a"), refusing, throwing, deleting, Putting("c")})) {
     EXPECT_EQ(result.get().code(), StatusCode::kFailedPrecondition);
   }
 }
@@ -186,6 +190,166 @@ TEST_F(WriteTest, QueuedWritesOutliveTheDatabase) {
   holder.Abort();
   Must(result.get());
   EXPECT_EQ(StoredKeys(), Keys{"a"});
+}
+
+TEST_F(WriteTest, ClosingOrAssigningWaitsForQueuedWritesAndTheirFollowUps) {
+  const auto queue = [&](const std::string& key) {
+    return db().WriteAsync([&database = db(), key](WriteTxn&) {
+      std::this_thread::sleep_for(20ms);
+      database.WriteAsync(Putting(key));
+      return database.BeginRead().status();
+    });
+  };
+  auto first = queue("a");
+  Must(db().Close());
+  EXPECT_EQ(first.wait_for(0s), std::future_status::ready);
+  Must(first.get());
+  Close();
+  queue("b");
+  db() = Must(Database::Open(path()));
+  EXPECT_EQ(StoredKeys(), (Keys{"a", "b"}));
+}
+
+TEST_F(WriteTest, AnEndlessChainOfWritesDoesNotHoldUpClosing) {
+  Database database = Must(Database::OpenInMemory());
+  Database::WriteCallback again = [&](WriteTxn&) {
+    database.WriteAsync(again);
+    return absl::OkStatus();
+  };
+  database.WriteAsync(again);
+  Must(database.Close());
+}
+
+TEST_F(WriteTest, AClosedDatabaseRefusesCallsWhileItsTransactionsGoOn) {
+  const ReadTxn snapshot = BeginRead();
+  WriteTxn txn = BeginWrite();
+  Must(db().Close());
+  for (const absl::Status& status :
+       {db().BeginRead().status(), db().BeginWrite().status(), db().Write(Putting("x")),
+        db().WriteAsync(Putting("x")).get(), db().Sync(), db().Compact(), db().Stats().status(),
+        db().Backup(directory_ / "copy")}) {
+    EXPECT_EQ(status.code(), StatusCode::kFailedPrecondition);
+  }
+  Must(db().Close());
+  Must(Put(txn, "a"));
+  Must(txn.Commit());
+  EXPECT_TRUE(Must(snapshot.List()).empty());
+  Close();
+  EXPECT_EQ(StoredKeys(), Keys{"a"});
+}
+
+TEST_F(WriteTest, CloseReturnsAQueuedWritesFailedCommitButNotItsOwnError) {
+  db().WriteAsync([](WriteTxn&) { return absl::AbortedError("mine"); });
+  Must(db().Close());
+  Close();
+  db();
+  std::filesystem::remove(path());
+  db().WriteAsync(Putting("a"));
+  EXPECT_TRUE(Contains(db().Close().ToString(), "a queued write failed"));
+  Close();
+}
+
+TEST_F(WriteTest, ACallbackMayCloseOrDestroyTheDatabase) {
+  const auto closing = [&](WriteTxn& txn) {
+    EXPECT_EQ(db().Close().code(), StatusCode::kFailedPrecondition);
+    Close();
+    return Put(txn, "a");
+  };
+  Must(db().Write(closing));
+  for (auto& result : RunTogether({closing, Putting("b")})) Must(result.get());
+  EXPECT_EQ(StoredKeys(), (Keys{"a", "b"}));
+}
+
+TEST_F(WriteTest, CloseMayRaceWithCallsAndKeepsEveryWriteThatItAccepted) {
+  std::atomic<size_t> accepted = 0;
+  std::atomic<int> next_key = 0;
+  for (int round = 0; round < 20; ++round) {
+    Database& database = db();
+    const auto write = [&](bool async) {
+      const auto callback = Putting(std::to_string(++next_key));
+      absl::Status status = async ? database.WriteAsync(callback).get() : database.Write(callback);
+      accepted += status.ok() ? 1 : 0;
+      return status;
+    };
+    const auto until_closed = [](const std::function<absl::Status()>& call) {
+      return std::jthread([call] {
+        absl::Status status;
+        while (status.ok()) status = call();
+        EXPECT_TRUE(Contains(status.ToString(), "closed"));
+      });
+    };
+    {
+      const std::jthread threads[] = {until_closed([&] { return write(true); }),
+                                      until_closed([&] { return write(false); }),
+                                      until_closed([&] { return database.BeginRead().status(); }),
+                                      until_closed([&] { return database.Stats().status(); })};
+      Must(write(false));
+      Must(database.Close());
+    }
+    // No handle is left on the file, though the Database is.
+    Must(Must(Database::Open(path())).Backup(directory_ / "copy", {.overwrite = true}));
+    Must(Must(Database::Open(directory_ / "copy")).Backup(path(), {.overwrite = true}));
+    Close();
+  }
+  EXPECT_EQ(StoredKeys().size(), accepted);
+}
+
+TEST_F(WriteTest, WriteAsyncWaitsForRoom) {
+  constexpr size_t kRoom = internal::WriteQueue::kRoom;
+  std::atomic<size_t> ran = 0;
+  for (size_t sent = 1; sent <= 5 * kRoom; ++sent) {
+    db().WriteAsync([&](WriteTxn&) {
+      if (++ran == 1) std::this_thread::sleep_for(100ms);
+      return absl::OkStatus();
+    });
+    EXPECT_LE(sent - ran, kRoom);
+  }
+  Close();
+  EXPECT_EQ(ran, 5 * kRoom);
+}
+
+TEST_F(WriteTest, TheWaitForRoomTimesOut) {
+  options_.write_timeout = 20ms;
+  std::latch may_finish(1);
+  for (size_t i = 0; i < internal::WriteQueue::kRoom; ++i) {
+    db().WriteAsync([&](WriteTxn&) {
+      may_finish.wait();
+      return absl::OkStatus();
+    });
+  }
+  EXPECT_EQ(db().WriteAsync(Putting("late")).get().code(), StatusCode::kDeadlineExceeded);
+  may_finish.count_down();
+  Must(db().Close());
+  Close();
+}
+
+TEST_F(WriteTest, TheHolderOfTheTurnQueuesWithoutWaitingUpToALimit) {
+  constexpr size_t kLimit = internal::WriteQueue::kMostUnfinished;
+  size_t ran = 0;
+  const auto counting = [&](WriteTxn&) {
+    ++ran;
+    return absl::OkStatus();
+  };
+  WriteTxn holder = BeginWrite();
+  for (size_t i = 0; i < kLimit; ++i) db().WriteAsync(counting);
+  EXPECT_EQ(db().WriteAsync(counting).get().code(), StatusCode::kResourceExhausted);
+  holder.Abort();
+  Close();
+  EXPECT_EQ(ran, kLimit);
+}
+
+TEST_F(WriteTest, TheTurnBelongsToTheThreadThatLastReadThroughTheTransaction) {
+  WriteTxn txn = BeginWrite();
+  std::latch taken(1);
+  const std::jthread receiver([&] {
+    Must(txn.List());
+    taken.count_down();
+    EXPECT_EQ(db().BeginWrite().status().code(), StatusCode::kFailedPrecondition);
+    std::this_thread::sleep_for(100ms);
+    txn.Abort();
+  });
+  taken.wait();
+  Must(db().BeginWrite());
 }
 
 TEST_F(WriteTest, AReadOnlyHandleRefusesBothForms) {

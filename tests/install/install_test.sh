@@ -38,6 +38,9 @@ LD_LIBRARY_PATH=$libdir works ./in_c
 cc service.c $(flags --cflags --libs --static | sed 's/-lortet/-l:libortet.a/') -o static
 works ./static
 
+cc late_loader.c -o late_loader
+./late_loader "$libdir/libortet.so"
+
 cmake -S . -B with_cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
 cmake --build with_cmake
 works with_cmake/service

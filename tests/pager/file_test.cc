@@ -57,7 +57,7 @@ TEST_F(FileTest, APathThatNoFileCanHaveIsRefused) {
 }
 
 TEST_F(FileTest, AForeignFileIsRefusedAsSuch) {
-  for (const size_t size : {0, 5, 5000, 100'000}) {
+  for (const size_t size : {1, 5, 5000, 12'288, 100'000}) {
     ExpectRefused(std::string(size, 't'), StatusCode::kDataLoss, "not an Ortet file");
   }
 }

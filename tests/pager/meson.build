@@ -4,9 +4,12 @@ test(
     'pager_test',
     'bank.cc',
     'checksum_test.cc',
+    'creation_test.cc',
+    'daemon_test.cc',
     'file_test.cc',
     'free_space_test.cc',
     'process_test.cc',
+    'sandbox.cc',
     dependencies: fixture_dep,
     override_options: test_build_options,
   ),
@@ -14,10 +17,21 @@ test(
 )
 
 test(
+  'allocation',
+  executable(
+    'allocation_test',
+    'allocation_test.cc',
+    dependencies: fixture_dep,
+    override_options: test_build_options,
+  ),
+)
+
+test(
   'crash',
   executable(
     'crash_test',
     'bad_sector_test.cc',
+    'open_and_close_test.cc',
     'power_cut_test.cc',
     'protocol_test.cc',
     'simulated_disk.cc',

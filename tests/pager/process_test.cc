@@ -2,7 +2,6 @@
 #include "pager/process.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -18,7 +17,7 @@
 #include "tests/engine/model.h"
 #include "tests/engine/setting.h"
 #include "tests/pager/bank.h"
-#include "tests/pager/child_process.h"
+#include "tests/pager/child_test.h"
 #include "tests/pager/rows.h"
 
 namespace ortet::test {
@@ -28,12 +27,8 @@ namespace fs = std::filesystem;
 using absl::StatusCode;
 using namespace std::chrono_literals;
 
-constexpr int kNotPermitted = 77;
-
-class ProcessTest : public DatabaseTest {
+class ProcessTest : public ChildTest {
  protected:
-  Database Open(const Options& options = {}) const { return Must(Database::Open(path(), options)); }
-
   // Leaves a committed row that is only in the log.
   void CrashAfterPutting(const fs::path& file, std::string_view key) {
     ChildProcess child([&] {
@@ -45,24 +40,6 @@ class ProcessTest : public DatabaseTest {
     ASSERT_EQ(child.Wait(), -SIGKILL);
   }
 };
-
-// Gives this process mounts of its own, and its children process ids of their own.
-bool EnterNamespaces() {
-  const uid_t user = geteuid();
-  const gid_t group = getegid();
-  if (unshare(CLONE_NEWNS | CLONE_NEWPID | (user == 0 ? 0 : CLONE_NEWUSER)) != 0) return false;
-  if (user != 0) {
-    std::ofstream("/proc/self/setgroups") << "deny";
-    std::ofstream("/proc/self/uid_map") << "0 " + std::to_string(user) + " 1";
-    std::ofstream("/proc/self/gid_map") << "0 " + std::to_string(group) + " 1";
-  }
-  return mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0;
-}
-
-// Runs as process 1 of a new namespace.
-int InContainer(const std::function<int()>& run) {
-  return EnterNamespaces() ? ChildProcess(run).Wait() : kNotPermitted;
-}
 
 TEST_F(ProcessTest, TotalsHoldWhileWritersAndReadersAreKilledAtRandom) {
   WriteTxn opening = BeginWrite();
@@ -216,8 +193,7 @@ TEST_F(ProcessTest, ACrashedFileIsReadWithOnlyReadPermission) {
                   fs::perm_options::add);
   fs::permissions(path(), fs::perms::owner_read | fs::perms::group_read | fs::perms::others_read);
   ChildProcess child([&] {
-    constexpr uid_t kNobody = 65534;
-    if (geteuid() == 0 && setuid(kNobody) != 0) return kNotPermitted;
+    if (!DropRoot()) return kNotPermitted;
     Agree(Database::Open(path()).status().code() == StatusCode::kPermissionDenied);
     Agree(Get(Open({.read_only = true}), "key") == "logged");
     return 0;

@@ -54,21 +54,23 @@ class SimulatedDisk::Process final : public pager::FileSystem {
 
   std::unique_ptr<pager::File> Open(const std::filesystem::path&, bool writable) override;
 
-  void Create(const std::filesystem::path& path, std::string_view content,
-              std::filesystem::perms) override {
+  bool Create(const std::filesystem::path&, std::string_view content, std::filesystem::perms,
+              const std::function<void()>& use) override {
     Admit(Call::kCreate);
-    if (!std::exchange(disk.exists_, true)) {
-      disk.flushed_ = content;
-      disk.size_ = content.copy(disk.cache_, content.size());
-    }
-    FlushName(path);
+    if (std::exchange(disk.exists_, true)) return false;
+    disk.flushed_ = content;
+    disk.size_ = content.copy(disk.cache_, content.size());
+    use();
+    return true;
   }
 
   std::unique_ptr<pager::StagedFile> Stage(const std::filesystem::path&,
                                            std::filesystem::perms) override;
 
-  void FlushName(const std::filesystem::path&) override {
-    if (Admit(Call::kFlush, {}, FlushOf::kName)) disk.name_flushed_ = true;
+  bool FlushName() {
+    if (!Admit(Call::kFlush, {}, FlushOf::kName)) return false;
+    disk.name_flushed_ = true;
+    return true;
   }
 
   void Schedule(std::chrono::milliseconds, std::function<void()> task) override {
@@ -88,6 +90,8 @@ class SimulatedDisk::OpenFile final : public pager::File {
   ~OpenFile() override { disk_.Kill(process_.number); }
 
   pager::FileId id() const override { return {0, reinterpret_cast<uintptr_t>(&disk_)}; }
+
+  pager::Mount mount() const override { return disk_.mount; }
 
   uint64_t Size() const override {
     process_.Admit(Call::kQuery);
@@ -131,10 +135,11 @@ class SimulatedDisk::OpenFile final : public pager::File {
   }
 
   void Flush() override {
-    if (!AdmitFlush({0, kCapacity}, FlushOf::kPages)) return;
-    disk_.flushed_.resize(disk_.size_);
-    disk_.unflushed_sizes_.clear();
-    disk_.Settle({0, kCapacity}, true);
+    if (AdmitFlush({0, kCapacity}, FlushOf::kPages)) SettleAll();
+  }
+
+  void FlushName() override {
+    if (process_.FlushName()) SettleAll();
   }
 
   const char* Map(uint64_t size) override {
@@ -183,6 +188,12 @@ class SimulatedDisk::OpenFile final : public pager::File {
     return std::nullopt;
   }
 
+  void SettleAll() {
+    disk_.flushed_.resize(disk_.size_);
+    disk_.unflushed_sizes_.clear();
+    disk_.Settle({0, kCapacity}, true);
+  }
+
   bool AdmitFlush(ByteRange range, FlushOf flush) {
     return process_.Admit(Call::kFlush, range, flush, [&](Fate fate) {
       if (fate != Fate::kKillsProcess) disk_.Settle(range, false);
@@ -208,7 +219,7 @@ class SimulatedDisk::StagedFile final : public pager::StagedFile {
 
   bool Publish(bool) override {
     disk_.exists_ = true;
-    disk_.AddProcess().FlushName({});
+    disk_.AddProcess().FlushName();
     return true;
   }
 

@@ -46,6 +46,8 @@ class SimulatedDisk {
   // Turn this off if a slot is damaged already.
   bool may_harm_slots = true;
 
+  pager::Mount mount;
+
   // Where a backup goes, whatever its path.
   SimulatedDisk* backup_disk = nullptr;
 
