@@ -48,6 +48,7 @@ TEST_F(FileKindTest, OtherKindsAreKnownByTheirStartOnAPipeToo) {
       {"PK\x03\x04", "unzip -p"},
       {"SQLite format 3\0"sv, "sqlite3"},
       {"key,value\na,1\n", "CSV"},
+      {"key;value\n", "--ifs ';'"},
       {"key\tvalue\n", "tab-separated"},
       {"[\n  {\n", "jq -c '.[]'"},
       {R"([{"table":"t","key":"k","value":"v"}])", "jq -c '.[]'"},

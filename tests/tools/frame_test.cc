@@ -8,7 +8,7 @@ using FrameTest = CommandTest;
 
 // Sets $commands to the names that the overview lists.
 const std::string kListCommands =
-    "commands=$(ortet --help | sed -n '/^Subcommands/,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p')\n";
+    "commands=$(ortet --help | sed -n '/^Subcommands/I,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p')\n";
 
 const std::string kLoadManyRows =
     R"(seq 30000 | sed 's/.*/{"table":"t","key":"&","value":"&"}/' | ortet load db)";

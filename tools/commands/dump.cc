@@ -17,7 +17,7 @@ class Dump final : public DatabaseCommand {
   }
 
   void DeclareRest(Syntax& syntax) override {
-    syntax.Add("NAME...", "Tables, indexes and sequences (default: all)", names_);
+    syntax.Add("NAME", "Tables, indexes and sequences (default: all)", names_);
     format_.Declare(syntax);
     syntax.Add("--unnamed", "lmdb: write the one NAME as LMDB's main database", unnamed_);
   }

@@ -89,7 +89,13 @@ std::optional<FileKind> KindOfText(std::string_view start) {
                     R"(jq -Rc 'split("\t") | {table:"TABLE",key:.[0],value:.[1]}' FILE)", kJsonl,
                     "put in your own name for TABLE, and leave out a header"};
   }
-  if (line.contains(',') || line.contains(';')) {
+  if (std::ranges::count(line, ';') > std::ranges::count(line, ',')) {
+    return FileKind{"CSV with semicolons",
+                    "mlr --icsv --ifs ';' --ojsonl -S put "
+                    R"('$*={"table":"TABLE","key":$KEY,"value":$VALUE}' FILE)",
+                    kJsonl, kNamesCaution};
+  }
+  if (line.contains(',')) {
     return FileKind{
         "CSV",
         R"(mlr --icsv --ojsonl -S put '$*={"table":"TABLE","key":$KEY,"value":$VALUE}' FILE)",
