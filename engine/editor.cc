@@ -133,7 +133,31 @@ void Editor::NoteErased(uint64_t rows) {
   if (rows_erased_in_ranges_ > kMaxLoggedRangeErase) CommitByCheckpoint();
 }
 
+void Editor::Watch(const Object& index, std::weak_ptr<IndexWatcher> watcher) {
+  ForgetDeadWatchers();
+  watches_.push_back({&index, std::move(watcher)});
+}
+
+void Editor::ForgetDeadWatchers() {
+  std::erase_if(watches_, [](const IndexWatch& watch) { return watch.watcher.expired(); });
+}
+
+void Editor::TellOfAdd(const Object& index, std::string_view key, IndexWatcher::AnyId id) {
+  ForgetDeadWatchers();
+  for (const IndexWatch& watch : watches_) {
+    if (watch.index != &index) continue;
+    if (const auto watcher = watch.watcher.lock()) watcher->OnAdd(key, id);
+  }
+}
+
+void Editor::TellAll(void (IndexWatcher::*event)(size_t), size_t savepoint) {
+  for (const IndexWatch& watch : watches_) {
+    if (const auto watcher = watch.watcher.lock()) (*watcher.*event)(savepoint);
+  }
+}
+
 void Editor::SetSavepoint() {
+  TellAll(&IndexWatcher::OnSavepoint, savepoints_.size());
   CatchUpAll(Pages::kKept);
   // Pages dirty at a savepoint stay in memory until it ends, so they get only half the budget.
   if (txn_.over_half_budget()) Seal();
@@ -143,6 +167,7 @@ void Editor::SetSavepoint() {
 }
 
 void Editor::RollBackTo(size_t savepoint) {
+  TellAll(&IndexWatcher::OnRollBack, savepoint);
   DropBacklogs();
   savepoints_.resize(savepoint + 1);
   const SavedState& saved = savepoints_.back();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "btree/writer.h"
 #include "engine/backlog.h"
 #include "engine/id_sets.h"
+#include "engine/index_watcher.h"
 #include "engine/objects.h"
 #include "engine/redo.h"
 #include "ortet/key_range.h"
@@ -57,6 +59,9 @@ class Editor {
   template <typename Id>
   void Add(Object& index, std::string_view key, Id id) {
     constexpr bool kInteger = std::is_same_v<Id, uint64_t>;
+    if (!watches_.empty()) [[unlikely]] {
+      TellOfAdd(index, key, id);
+    }
     Log(index, kInteger ? Change::kAddInteger : Change::kAddBytes, key, id);
     if (Defer(index, key, IdBytes(id))) return;
     ++index.scattered_writes;
@@ -115,6 +120,9 @@ class Editor {
     txn_.EndOperation();
   }
 
+  // For as long as the watcher lives.
+  void Watch(const Object& index, std::weak_ptr<IndexWatcher> watcher);
+
   // Savepoints are named by their depth, as the pager's are.
   void SetSavepoint();
   void RollBackTo(size_t savepoint);
@@ -136,6 +144,10 @@ class Editor {
   struct SavedObject {
     Object* object;
     ObjectState state;
+  };
+  struct IndexWatch {
+    const Object* index;
+    std::weak_ptr<IndexWatcher> watcher;
   };
   struct SavedState {
     CatalogRoot catalog;
@@ -200,6 +212,10 @@ class Editor {
   void ForgetPositions(const btree::Subtree& catalog);
   void NoteErased(uint64_t rows);
 
+  void ForgetDeadWatchers();
+  void TellOfAdd(const Object& index, std::string_view key, IndexWatcher::AnyId id);
+  void TellAll(void (IndexWatcher::*event)(size_t), size_t savepoint);
+
   pager::Transaction& txn_;
   Objects& objects_;
   btree::Writer catalog_;
@@ -214,6 +230,7 @@ class Editor {
   uint64_t epoch_ = 0;
   std::vector<SavedState> savepoints_;
   std::vector<SavedObject> saved_objects_;
+  std::vector<IndexWatch> watches_;
 };
 
 }  // namespace ortet::internal

@@ -79,6 +79,7 @@ class TxnState {
       Refuse("the transaction only reads", absl::StatusCode::kFailedPrecondition);
     return *write_;
   }
+  bool writes() const { return write_ != nullptr; }
   const std::atomic<uint64_t>& version() const { return version_; }
 
   // Every read of an object starts with one of these, so that it sees writes that were deferred.

@@ -126,6 +126,7 @@ class IdRun<IdOfSet>::Walk {
   }
 
   void FollowWrites(Id last) {
+    if (live_ && !live_->stale()) return;
     reader_.reset();
     if (slice_.among && !among_) among_.emplace(*slice_.among);
     live_.emplace(plan_, among_, slice_.direction, std::move(last));

@@ -1,37 +1,98 @@
 #include "engine/query/live_set.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
+
+#include "engine/index_watcher.h"
+#include "engine/txn_state.h"
 
 namespace ortet::query {
 
 template <typename Id>
+class LiveSet<Id>::Watcher final : public internal::IndexWatcher {
+ public:
+  explicit Watcher(LiveSet& set) : set_(set) {}
+
+  void Serve(Node& index) { nodes_.push_back(&index); }
+  void OnRead() { first_unread_savepoint_ = SIZE_MAX; }
+
+  void OnAdd(std::string_view key, AnyId any_id) override {
+    const Id id(std::get<internal::IdView<Id>>(any_id));
+    if (set_.stale_ || !set_.precedes_(set_.position_, id)) return;
+    for (Node* index : nodes_) set_.NoteAdded(*index, key, id);
+  }
+
+  void OnSavepoint(size_t savepoint) override {
+    first_unread_savepoint_ = std::min(first_unread_savepoint_, savepoint);
+  }
+
+  // It may bring back pairs that a read has found absent.
+  void OnRollBack(size_t savepoint) override {
+    if (savepoint < first_unread_savepoint_) set_.stale_ = true;
+  }
+
+ private:
+  LiveSet& set_;
+  std::vector<Node*> nodes_;
+  size_t first_unread_savepoint_ = SIZE_MAX;  // This and deeper ones were set since the last read.
+};
+
+template <typename Id>
 LiveSet<Id>::LiveSet(Plan& plan, const std::optional<SortedIds<Id>>& list, Direction direction,
                      Id passed)
-    : list_(list), precedes_{direction}, position_(std::move(passed)), root_(plan, precedes_) {
+    : list_(list),
+      precedes_{direction},
+      position_(std::move(passed)),
+      root_(plan, nullptr, precedes_) {
   Build(root_);
 }
 
 template <typename Id>
 void LiveSet<Id>::Build(Node& node) {
-  if (node.plan->kind == Plan::Kind::kIndex) return ListKeys(node);
+  if (node.plan->kind == Plan::Kind::kIndex) return OpenIndex(node);
   node.operands.reserve(node.plan->operands.size());
   for (Plan& plan : node.plan->operands) {
-    Node& operand = node.operands.emplace_back(plan, precedes_);
+    Node& operand = node.operands.emplace_back(plan, &node, precedes_);
     Build(operand);
     if (node.plan->kind == Plan::Kind::kUnion) node.united.emplace(position_, &operand);
   }
 }
 
 template <typename Id>
-[[gnu::noinline]] void LiveSet<Id>::ListKeys(Node& index) {
-  index.plan->selection->ForEachKey(*index.plan->expression->index, [&](const KeyCursor& key) {
-    index.keys.emplace(position_, key.key());
-  });
+[[gnu::noinline]] void LiveSet<Id>::OpenIndex(Node& index) {
+  Selection& selection = *index.plan->selection;
+  selection.ForEachKey(*index.plan->expression->index,
+                       [&](const KeyCursor& key) { index.keys.emplace(position_, key.key()); });
+  spare_hints_ += 1 + selection.ranges().size() + index.keys.size();
+
+  internal::TxnState& txn = internal::TxnState::Of(selection.handle());
+  if (!txn.writes()) return;
+  std::shared_ptr<Watcher>& watcher = watchers_[selection.handle().object];
+  if (!watcher) {
+    watcher = std::make_shared<Watcher>(*this);
+    txn.write_state().editor.Watch(*selection.handle().object, watcher);
+  }
+  watcher->Serve(index);
+}
+
+template <typename Id>
+void LiveSet<Id>::NoteAdded(Node& index, std::string_view key, const Id& id) {
+  if (!index.plan->selection->Contains(key)) return;
+  if (spare_hints_ == 0) {
+    stale_ = true;
+    return;
+  }
+  --spare_hints_;
+  index.keys.emplace(id, key);
+  for (Node* node = &index; node->parent != nullptr; node = node->parent) {
+    if (node->parent->plan->kind == Plan::Kind::kUnion) node->parent->united.emplace(id, node);
+  }
 }
 
 template <typename Id>
 const Id* LiveSet<Id>::Next() {
+  for (const auto& [index, watcher] : watchers_) watcher->OnRead();
   std::optional<Id> bound = Bound(root_, Start::kBeyond);
   while (bound && *bound != position_) {
     position_ = *std::move(bound);

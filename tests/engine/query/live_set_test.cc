@@ -115,6 +115,26 @@ TEST_F(LiveSetTest, ASetContinuesExactlyAfterWrites) {
   }
 }
 
+// Listing the keys again at each step would not finish.
+TEST_F(LiveSetTest, ASetOfManyKeysFollowsAWriteAtEachStep) {
+  constexpr int kKeys = 60'000;
+  WriteTxn txn = BeginWrite();
+  auto index = Must(Index<Key<int>>("index").Open(txn));
+  for (int key = 0; key < kKeys; ++key) Must(index.Add(key, 3 * key));
+  uint64_t expected = 0;
+  for (const absl::StatusOr<uint64_t>& id : index.Ids(Ge(0))) {
+    ASSERT_EQ(id.value(), expected);
+    const int key = static_cast<int>(*id / 3);
+    const Savepoint savepoint = Must(txn.SetSavepoint());
+    Must(index.Remove(key + 1, 3 * key + 3));
+    Must(txn.RollBackTo(savepoint));
+    Must(txn.Release(savepoint));
+    if (*id % 3 == 0) Must(index.Add(kKeys + key, *id + 1));
+    expected += *id % 3 + 1;
+  }
+  EXPECT_EQ(expected, 3 * kKeys);
+}
+
 TEST_F(LiveSetTest, ALimitCountsOnlyWhatWasGiven) {
   WriteTxn txn = BeginWrite();
   auto index = Must(Index<Key<int>>("index").Open(txn));
