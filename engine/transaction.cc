@@ -118,18 +118,18 @@ ReadTxn& ReadTxn::operator=(ReadTxn&& other) noexcept {
 
 void ReadTxn::Abort() { TxnState::End(handle_); }
 
-absl::StatusOr<ReadTable> ReadTxn::OpenTable(std::string_view name) const {
+absl::StatusOr<ReadTable> ReadTxn::OpenTable(std::string_view name) const& {
   return Open<ReadTable>(handle_, name, ObjectKind::kTable);
 }
 absl::StatusOr<ReadTable> ReadTxn::OpenTable(std::string_view name,
-                                             const TableSchema& schema) const {
+                                             const TableSchema& schema) const& {
   return Open<ReadTable>(handle_, name, schema);
 }
-absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name) const {
+absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name) const& {
   return Open<ReadIndex>(handle_, name, ObjectKind::kIndex);
 }
 absl::StatusOr<ReadIndex> ReadTxn::OpenIndex(std::string_view name,
-                                             const IndexSchema& schema) const {
+                                             const IndexSchema& schema) const& {
   return Open<ReadIndex>(handle_, name, schema);
 }
 
@@ -141,16 +141,16 @@ absl::StatusOr<std::vector<ObjectInfo>> ReadTxn::List() const {
   return GuardIn(handle_, [&] { return TxnState::Of(handle_).DescribeAll(); });
 }
 
-absl::StatusOr<WriteTable> WriteTxn::OpenTable(std::string_view name) {
+absl::StatusOr<WriteTable> WriteTxn::OpenTable(std::string_view name) & {
   return OpenOrCreate<WriteTable>(handle_, name, ObjectKind::kTable);
 }
-absl::StatusOr<WriteTable> WriteTxn::OpenTable(std::string_view name, const TableSchema& schema) {
+absl::StatusOr<WriteTable> WriteTxn::OpenTable(std::string_view name, const TableSchema& schema) & {
   return OpenOrCreate<WriteTable>(handle_, name, schema);
 }
-absl::StatusOr<WriteIndex> WriteTxn::OpenIndex(std::string_view name) {
+absl::StatusOr<WriteIndex> WriteTxn::OpenIndex(std::string_view name) & {
   return OpenOrCreate<WriteIndex>(handle_, name, ObjectKind::kIndex);
 }
-absl::StatusOr<WriteIndex> WriteTxn::OpenIndex(std::string_view name, const IndexSchema& schema) {
+absl::StatusOr<WriteIndex> WriteTxn::OpenIndex(std::string_view name, const IndexSchema& schema) & {
   return OpenOrCreate<WriteIndex>(handle_, name, schema);
 }
 

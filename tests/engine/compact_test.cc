@@ -188,8 +188,7 @@ TEST_F(CompactTest, WorksInMemory) {
   Must(memory.Write([](WriteTxn& txn) { return txn.Drop("below").status(); }));
   Must(memory.Compact());
   EXPECT_LT(Must(memory.Stats()).file_bytes, 1'200'000);
-  EXPECT_TRUE(Must(Must(Must(memory.BeginRead()).OpenTable("above")).Get("key")) ==
-              ValueOf(0, 1 << 20));
+  EXPECT_TRUE(Must(Must(memory.BeginRead()->OpenTable("above")).Get("key")) == ValueOf(0, 1 << 20));
   ExpectSound(memory);
 }
 

@@ -74,7 +74,7 @@ TEST_F(ScaleTest, ATransactionOfSixteenBudgetsAndItsUpkeepTakeTwo) {
     }
     Must(txn.Commit());
   });
-  EXPECT_EQ(Must(Must(BeginRead().OpenTable("rows")).Count()), rows);
+  EXPECT_EQ(Must(Must(db().BeginRead()->OpenTable("rows")).Count()), rows);
   ExpectWithinTwoBudgets("backup / two budgets", [&] { Must(db().Backup(directory_ / "copy")); });
   ExpectWithinTwoBudgets("compact / two budgets", [&] { Must(db().Compact()); });
   ExpectWithinTwoBudgets("drop / two budgets", [&] {

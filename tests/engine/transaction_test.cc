@@ -32,7 +32,7 @@ TEST_F(TransactionTest, UseAfterCommitOrAbortIsAnError) {
 }
 
 TEST_F(TransactionTest, AHandleThatOutlivesItsTransactionAndDatabaseIsAnError) {
-  const WriteTable table = Must(BeginWrite().OpenTable("table"));
+  const WriteTable table = Must(db().BeginWrite()->OpenTable("table"));
   Close();
   EXPECT_TRUE(absl::IsFailedPrecondition(table.Get("key").status()));
 }
@@ -55,7 +55,7 @@ TEST_F(TransactionTest, TablesIndexesAndSequencesShareOneNamespace) {
             absl::InvalidArgumentError("\"name\" is a table, not an index"));
   EXPECT_TRUE(absl::IsInvalidArgument(txn.NextInSequence("name").status()));
   Must(txn.Commit());
-  EXPECT_TRUE(absl::IsNotFound(BeginRead().OpenTable("other").status()));
+  EXPECT_TRUE(absl::IsNotFound(db().BeginRead()->OpenTable("other").status()));
 }
 
 TEST_F(TransactionTest, ANameIsShortNonEmptyUtf8) {

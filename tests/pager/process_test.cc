@@ -265,7 +265,7 @@ TEST_F(ProcessTest, ProcessesThatCreateOneFileAtOnceAllWriteToIt) {
     });
   }
   for (std::optional<ChildProcess>& child : children) EXPECT_EQ(child->Wait(), 0);
-  EXPECT_EQ(Must(Must(BeginRead().OpenTable("t")).Count()), children.size());
+  EXPECT_EQ(Must(Must(db().BeginRead()->OpenTable("t")).Count()), children.size());
 }
 
 TEST_F(ProcessTest, OutputToAClosedStandardStreamDoesNotReachTheFile) {

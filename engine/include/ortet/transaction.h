@@ -24,10 +24,14 @@ class ReadTxn {
 
   // NotFound if the name is absent; InvalidArgument if it is another kind of object, or if a
   // schema is given and differs from the catalog's.
-  absl::StatusOr<ReadTable> OpenTable(std::string_view name) const;
-  absl::StatusOr<ReadTable> OpenTable(std::string_view name, const TableSchema& schema) const;
-  absl::StatusOr<ReadIndex> OpenIndex(std::string_view name) const;
-  absl::StatusOr<ReadIndex> OpenIndex(std::string_view name, const IndexSchema& schema) const;
+  absl::StatusOr<ReadTable> OpenTable(std::string_view name) const&;
+  absl::StatusOr<ReadTable> OpenTable(std::string_view name, const TableSchema& schema) const&;
+  absl::StatusOr<ReadIndex> OpenIndex(std::string_view name) const&;
+  absl::StatusOr<ReadIndex> OpenIndex(std::string_view name, const IndexSchema& schema) const&;
+
+  // The handle would outlive a temporary transaction. Give the transaction a name.
+  void OpenTable(std::string_view name, const TableSchema& schema = {}) const&& = delete;
+  void OpenIndex(std::string_view name, const IndexSchema& schema = {}) const&& = delete;
 
   // NotFound if the name is absent.
   absl::StatusOr<ObjectInfo> Describe(std::string_view name) const;
@@ -62,10 +66,12 @@ class WriteTxn : public ReadTxn {
  public:
   // As ReadTxn's, but these create what is absent: with the schema given, or else for raw bytes
   // and integer ids.
-  absl::StatusOr<WriteTable> OpenTable(std::string_view name);
-  absl::StatusOr<WriteTable> OpenTable(std::string_view name, const TableSchema& schema);
-  absl::StatusOr<WriteIndex> OpenIndex(std::string_view name);
-  absl::StatusOr<WriteIndex> OpenIndex(std::string_view name, const IndexSchema& schema);
+  absl::StatusOr<WriteTable> OpenTable(std::string_view name) &;
+  absl::StatusOr<WriteTable> OpenTable(std::string_view name, const TableSchema& schema) &;
+  absl::StatusOr<WriteIndex> OpenIndex(std::string_view name) &;
+  absl::StatusOr<WriteIndex> OpenIndex(std::string_view name, const IndexSchema& schema) &;
+  void OpenTable(std::string_view name, const TableSchema& schema = {}) && = delete;
+  void OpenIndex(std::string_view name, const IndexSchema& schema = {}) && = delete;
 
   // Removes a table, index or sequence. Returns whether it was there.
   absl::StatusOr<bool> Drop(std::string_view name);

@@ -81,6 +81,14 @@ concept OpensOnlyNamedTransactions =
     !Opens<Declared, const ReadTxn> && !Opens<Declared, WriteTxn>;
 static_assert(OpensOnlyNamedTransactions<Scores> && OpensOnlyNamedTransactions<Index<Raw>>);
 
+template <typename Txn>
+concept OpensAnything = requires { std::declval<Txn>().OpenTable(""); } ||
+                        requires { std::declval<Txn>().OpenTable("", {}); } ||
+                        requires { std::declval<Txn>().OpenIndex(""); } ||
+                        requires { std::declval<Txn>().OpenIndex("", {}); };
+static_assert(OpensAnything<const ReadTxn&> && OpensAnything<WriteTxn&>);
+static_assert(!OpensAnything<ReadTxn> && !OpensAnything<const ReadTxn> && !OpensAnything<WriteTxn>);
+
 template <typename Codec, typename Bytes>
 concept DecodesFrom =
     requires(typename Codec::Decoded decoded) { Codec::DecodeTo(std::declval<Bytes>(), decoded); };
