@@ -36,6 +36,7 @@ std::optional<std::string> ByteSet::InlineValue(const Tree& tree, size_t limit) 
     const auto extent = cursor.leaf().KeyExtent(cursor.index());
     if (extent && extent->size > limit) return std::nullopt;
     AppendSized(value, cursor.Key(buffer));
+    if (extent) tree.pages->ConfirmExtent(*extent);
     if (value.size() > limit) return std::nullopt;
   }
   return value;
@@ -43,8 +44,8 @@ std::optional<std::string> ByteSet::InlineValue(const Tree& tree, size_t limit) 
 
 void ByteSet::Open(const PageSource& pages, std::string_view value) {
   nested_ = !value.empty() && NestedTree::Is(value);
-  if (nested_) return tree_.Reset({&pages, PageKind::kByteIds, NestedTree::Root(value)});
-  ParseInlineByteIds(value, inline_ids_);
+  if (nested_) return tree_.Reset({&pages, PageKind::kByteIds, NestedTree::CheckedRoot(value)});
+  if (ParseInlineByteIds(value, inline_ids_) != 0) ThrowMalformed("a set of ids is malformed");
 }
 
 uint64_t ByteSet::CountBelow(std::string_view id) {
@@ -53,6 +54,7 @@ uint64_t ByteSet::CountBelow(std::string_view id) {
 }
 
 std::string_view ByteSet::Nth(uint64_t n) {
+  if (n >= count()) ThrowMalformed("a set holds fewer ids than it counts");
   if (!nested_) return inline_ids_[n];
   tree_.SeekUnit(&Subtree::count, n);
   return tree_.Key(buffer_);

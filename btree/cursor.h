@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "btree/damage_signs.h"
 #include "btree/node.h"
 #include "btree/search.h"
 
@@ -21,7 +22,7 @@ class Cursor {
 
   // To the gap before the first key that is not below `key`. Returns whether that key is equal.
   bool Seek(std::string_view key) {
-    leaves_passed_ = 0;
+    ForgetScan();
     return tree_.root.count != 0 ? Descend(tree_, key, path_) : SeekInEmptyTree();
   }
 
@@ -64,11 +65,24 @@ class Cursor {
 
   // Of the current entry.
   std::string_view Key(KeyBuffer& buffer) const {
+    CheckEntry(*tree_.pages, leaf(), index());
     return WholeKey(*tree_.pages, leaf().StoredKey(index(), buffer));
   }
-  std::string_view Value() const { return leaf().Value(*tree_.pages, leaf().slot(index())); }
+  std::string_view Value() const {
+    CheckEntry(*tree_.pages, leaf(), index());
+    return leaf().Value(*tree_.pages, leaf().slot(index()));
+  }
+
+  // Looks for signs of damage, for a scan that is to end at this gap of the leaf.
+  void CheckEnd(Gap gap);
+
+  // Verifies the path's nodes from the root down to `level`, however lately that was done.
+  void ConfirmPath(int level = 0) const;
 
  protected:
+  PageRef RefAt(int level) const { return path_.SubtreeAt(tree_, level).ref; }
+  void Confirm(int level) const;
+
   // Whether the path takes the last child of every node above `level`.
   bool OnRightEdge(int level) const;
 
@@ -80,12 +94,24 @@ class Cursor {
   template <typename Choose>
   void DescendBy(Choose choose);
   void LookAhead(int direction);
+  void ForgetScan() {
+    leaves_passed_ = 0;
+    parent_ = Parent::kUnconfirmed;
+  }
+  void CheckParent(int index, PageRef leaf);
+  void LeaveParent();
+
+  // To confirm the leaves' parent at each step that casts doubt on it would slow a scan. It is
+  // confirmed at the first such step, and after any more, once again when the scan leaves it.
+  enum class Parent : uint8_t { kUnconfirmed, kConfirmed, kInDoubt };
+  Parent parent_ = Parent::kUnconfirmed;
 
   uint32_t leaves_passed_ = 0;  // Since the last Seek: the longer the scan, the further it reads.
   int leaves_requested_ = 0;    // How many of the coming leaves are on their way from the disk.
 };
 
-// The count and weight of the keys in [begin, end).
-Subtree TotalInRange(const Tree& tree, std::string_view begin, std::optional<std::string_view> end);
+// The count and weight of the keys in [begin, end). `confirm` verifies all that they rest on.
+Subtree TotalInRange(const Tree& tree, std::string_view begin, std::optional<std::string_view> end,
+                     bool confirm = false);
 
 }  // namespace ortet::btree

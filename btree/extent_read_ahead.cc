@@ -18,7 +18,7 @@ void ReadExtentsAhead(const PageSource& pages, std::span<const ExtentRef> extent
   std::vector<pager::PageNumber> cold;
   const bool evicted = pager::PagesAreBeingEvicted();
   for (const ExtentRef& extent : extents) {
-    if (pages.IsVerified(extent) && !evicted) continue;
+    if (pages.HasSeen(extent) && !evicted) continue;
     for (uint32_t i = 0; i < std::min(extent.pages(), kMaxPagesOfOneExtent); ++i) {
       cold.push_back(pager::PageNumber{Number(extent.first) + i});
     }
@@ -30,7 +30,7 @@ void ReadExtentsAhead(const PageSource& pages, std::span<const ExtentRef> extent
 void ValueReadAhead::Before(const PageSource& pages, Node leaf, int i, int step) {
   const std::optional<ExtentRef> current = leaf.ValueExtent(i);
   if (!current || (leaf_ == &leaf.page() && (unrequested_ - i) * step > 0)) return;
-  if (pages.IsVerified(*current) && !pager::PagesAreBeingEvicted()) {
+  if (pages.HasSeen(*current) && !pager::PagesAreBeingEvicted()) {
     constexpr int kUncheckedSlots = 16;
     leaf_ = &leaf.page();
     unrequested_ = i + kUncheckedSlots * step;

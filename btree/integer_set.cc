@@ -9,7 +9,7 @@ void IntegerSet::Open(const PageSource& pages, std::string_view value) {
   positioned_ = false;
   position_ = {};
   block_ = nested_ || value.empty() ? IdBlock() : IdBlock(value);
-  if (nested_) blocks_.Reset({&pages, PageKind::kIdBlocks, NestedTree::Root(value)});
+  if (nested_) blocks_.Reset({&pages, PageKind::kIdBlocks, NestedTree::CheckedRoot(value)});
 }
 
 void IntegerSet::FindBlock(uint64_t id) {
@@ -64,6 +64,7 @@ uint64_t IntegerSet::Nth(uint64_t n) {
   }
   std::vector<uint64_t> ids;
   block_.AppendTo(ids);
+  if (n >= ids.size()) ThrowMalformed("a set holds fewer ids than it counts");
   return ids[n];
 }
 

@@ -114,6 +114,7 @@ size_t CountForBlock(const Writer& blocks, const IdBlock& block, std::span<const
   if (ids.front() <= block.last()) return std::ranges::upper_bound(ids, block.last()) - ids.begin();
   Cursor next(blocks.tree());
   if (!next.SeekFloor(BlockKey(ids.front()).view()) || !next.Advance()) return 1;
+  next.ConfirmPath();  // It steers the write, but is not itself rewritten.
   KeyBuffer buffer;
   const std::string_view end = next.Key(buffer);
   const auto is_below = [&](uint64_t id) { return BlockKey(id).view() < end; };

@@ -61,12 +61,13 @@ bool Writer::IsForNextLeaf(const Entry& row) const {
 // last. If the next step cannot fill that one, it shares with the one before, or a leaf that is
 // full would shed a nearly empty one in every run.
 size_t Writer::MergeIntoLeaf(std::span<const Entry> rows, size_t in_leaf, bool fills_left) {
+  ConfirmPath();
   const Node node = leaf();
   const int own = IndexInParent(0);
   const int first = fills_left && own > 0 ? own - 1 : own;
   Packer packer(tree_.kind, 0, tree_id_);
   if (first != own) {
-    const Node left = ReadChild(*store_, NodeAt(1), first);
+    const Node left = ReadConfirmedChild(*store_, NodeAt(1), first);
     packer.Add(left, 0, left.count());
   }
   const int count_before = packer.size() + node.count();

@@ -5,6 +5,7 @@ btree_lib = static_library(
   files(
     'byte_set.cc',
     'cursor.cc',
+    'damage_signs.cc',
     'extent_read_ahead.cc',
     'id_block.cc',
     'id_block_builder.cc',

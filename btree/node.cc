@@ -90,8 +90,9 @@ void ValidateNode(const Page& page) {
   if (page.kind < PageKind::kRows || page.kind > PageKind::kByteIds || page.level >= kMaxHeight) {
     pager::ThrowDamage(page.number, "it is not a tree node");
   }
-  if (node.count() == 0 || node.prefix().size() > kMaxPrefix || node.heap_start() > kHeapEnd ||
-      node.slots_end() > node.heap_start() || !SlotsAreSound(node) || !HintsAreRight(node)) {
+  if (!node.SizesAreInRange() || node.count() == 0 || node.prefix().size() > kMaxPrefix ||
+      node.heap_start() > kHeapEnd || node.slots_end() > node.heap_start() ||
+      !SlotsAreSound(node) || !HintsAreRight(node)) {
     pager::ThrowDamage(page.number, "its slots do not fit together");
   }
   if ((!node.is_leaf() || IsWeighted(page.kind)) && !ReferencesAreSound(node)) {

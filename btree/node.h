@@ -56,7 +56,10 @@ inline constexpr size_t kMaxPrefix = kMaxShortKey - kHeadSize;
 // A longer value is stored as its ExtentRef.
 inline constexpr size_t kMaxInlineValue = 2000;
 
-using KeyBuffer = std::array<char, kLongKeySize + kHeadSize + kCopySlack>;
+// No count of slots, prefix or rest of a key is read as more than this, whatever the page holds.
+inline constexpr size_t kMaxField = 511;
+
+using KeyBuffer = std::array<char, 2 * (kMaxField + 1) + kCopySlack>;
 
 // A tree, or a child of an inner node. `count` is its number of keys, and it has no page if that
 // is 0. `weight` is the number of ids under those keys, and is stored only in weighted trees;
@@ -87,6 +90,15 @@ struct [[gnu::packed]] NestedTree {
   static bool Is(std::string_view value) { return value[0] == 0; }
   static PageKind Kind(std::string_view value) { return static_cast<PageKind>(value[1]); }
   static Subtree Root(std::string_view value) { return Load<Subtree>(value.data() + 2); }
+
+  // For a reader. Zeros would otherwise pass for an empty set.
+  static Subtree CheckedRoot(std::string_view value) {
+    const Subtree tree = Root(value);
+    if (value.size() != sizeof(NestedTree) || tree.count == 0) {
+      ThrowMalformed("a set of ids is malformed");
+    }
+    return tree;
+  }
 };
 
 inline uint64_t WeightOf(PageKind kind, std::string_view value) {
@@ -119,7 +131,7 @@ class Slot {
 
   uint64_t bits() const { return bits_; }
   uint32_t head() const { return bits_ >> 32; }
-  size_t rest_size() const { return (bits_ >> kRestShift) & 511; }
+  size_t rest_size() const { return (bits_ >> kRestShift) & kMaxField; }
   size_t value_code() const { return (bits_ >> 12) & 2047; }
   size_t offset() const { return bits_ & 4095; }
 
@@ -155,12 +167,19 @@ inline std::optional<ExtentRef> LongKeyExtent(std::string_view stored_key) {
   return Load<ExtentRef>(stored_key.data() + kMaxShortKey);
 }
 
+// For a key that is about to be written elsewhere.
+inline std::string_view ConfirmedKey(const PageSource& pages, std::string_view stored_key) {
+  const auto extent = LongKeyExtent(stored_key);
+  return extent ? pages.ConfirmExtent(*extent) : stored_key;
+}
+
 inline std::string_view WholeKey(const PageSource& pages, std::string_view stored_key) {
   const auto extent = LongKeyExtent(stored_key);
   return extent ? pages.ReadExtent(*extent) : stored_key;
 }
 
-// A view of a page that ValidateNode has passed, or that we built.
+// A view of a page that ValidateNode has passed, or that we built. If the page has been damaged
+// since, every access still stays inside it and the page's length that follows.
 class Node {
  public:
   explicit Node(const Page& page) : page_(&page) {}
@@ -172,15 +191,21 @@ class Node {
   const Page& page() const { return *page_; }
   const char* bytes() const { return reinterpret_cast<const char*>(page_); }
   PageKind kind() const { return page_->kind; }
-  int level() const { return page_->level; }
+  int level() const { return page_->level & (kMaxHeight - 1); }
   bool is_leaf() const { return level() == 0; }
 
-  int count() const { return Field(kCountOffset); }
-  std::string_view prefix() const { return {bytes() + kPrefixOffset, Field(kPrefixSizeOffset)}; }
+  int count() const { return static_cast<int>(Size(kCountOffset)); }
+  std::string_view prefix() const { return {bytes() + kPrefixOffset, Size(kPrefixSizeOffset)}; }
   size_t heap_start() const { return Field(kHeapStartOffset); }
   size_t dead_bytes() const { return Field(kDeadBytesOffset); }
   size_t slots_end() const { return SlotsOffset(prefix().size()) + count() * sizeof(Slot); }
   size_t used_bytes() const { return slots_end() + kHeapEnd - heap_start() - dead_bytes(); }
+
+  // The level and the sizes as they are stored, to tell whether they have changed.
+  uint64_t shape() const { return Load<uint64_t>(bytes() + offsetof(Page, kind)); }
+  bool SizesAreInRange() const {
+    return (Field(kCountOffset) | Field(kPrefixSizeOffset)) <= int{kMaxField};
+  }
 
   const char* hints() const { return bytes() + kHintsOffset; }
   uint32_t hint(int i) const { return Load<uint32_t>(hints() + i * kHeadSize); }
@@ -204,9 +229,11 @@ class Node {
   const char* cell(Slot slot) const { return bytes() + slot.offset(); }
 
   std::string_view StoredKey(int i, KeyBuffer& buffer) const {
-    CopyBlocks(buffer.data(), prefix().data(), prefix().size());
-    slot(i).CopyRest(buffer.data() + prefix().size(), cell(slot(i)));
-    return {buffer.data(), prefix().size() + slot(i).rest_size()};
+    const std::string_view shared = prefix();
+    const Slot own = slot(i);
+    CopyBlocks(buffer.data(), shared.data(), shared.size());
+    own.CopyRest(buffer.data() + shared.size(), cell(own));
+    return {buffer.data(), shared.size() + own.rest_size()};
   }
 
   bool HasPrefixOf(std::string_view key) const {
@@ -274,6 +301,7 @@ class Node {
 
  private:
   uint16_t Field(size_t offset) const { return Load<uint16_t>(bytes() + offset); }
+  size_t Size(size_t offset) const { return Load<uint64_t>(bytes() + offset) & kMaxField; }
 
   const Page* page_;
 };
@@ -284,12 +312,15 @@ void ValidateNode(const Page& page);
 [[noreturn]] void ThrowMisplacedNode(PageRef ref);
 
 // Since levels must fall, no damaged file can make a descent loop.
-inline Node ReadNode(const PageSource& pages, PageRef ref, PageKind kind, int level) {
-  const Page& page = pages.Read(ref, ValidateNode);
+inline Node ExpectNode(const Page& page, PageRef ref, PageKind kind, int level) {
   if (page.kind != kind || page.level != level) [[unlikely]] {
     ThrowMisplacedNode(ref);
   }
   return Node(page);
+}
+
+inline Node ReadNode(const PageSource& pages, PageRef ref, PageKind kind, int level) {
+  return ExpectNode(pages.Read(ref, ValidateNode), ref, kind, level);
 }
 
 inline Node ReadRoot(const PageSource& pages, PageRef ref, PageKind kind) {
@@ -302,6 +333,17 @@ inline Node ReadRoot(const PageSource& pages, PageRef ref, PageKind kind) {
 
 inline Node ReadChild(const PageSource& pages, Node parent, int i) {
   return ReadNode(pages, parent.Child(i).ref, parent.kind(), parent.level() - 1);
+}
+
+// For a node that is about to be taken apart: if it is not going to be verified as it is read, this
+// verifies it.
+inline void ConfirmIfTrusted(const PageSource& pages, PageRef ref) {
+  if (!ref.dirty() && pages.Peek(ref) != nullptr) pages.Confirm(ref);
+}
+
+inline Node ReadConfirmedChild(const PageSource& pages, Node parent, int i) {
+  ConfirmIfTrusted(pages, parent.Child(i).ref);
+  return ReadChild(pages, parent, i);
 }
 
 // Everything needed to read one tree.

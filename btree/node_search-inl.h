@@ -109,12 +109,12 @@ class NodeSearch {
 
   // Takes all the steps after ReadBlock.
   HWY_INLINE Gap Finish(const PageSource& pages, Node node, const SearchKey& key) {
-    if (!tied_) return gap();
+    if (!tied_) return Result(node);
     if (kLeaf && MatchesAlone(node, key)) return {index_, true};
     CountTies(node);
     if (kLeaf) PrefetchTiedCells(node);
     while (tied_) ReadCells(pages, node, key);
-    return gap();
+    return Result(node);
   }
 
   // False if the prefix settles it, and there is no block to read.
@@ -123,6 +123,7 @@ class NodeSearch {
     if (HWY_UNLIKELY(!StartsWith(key, prefix))) {
       index_ = key.view() < prefix ? (kLeaf ? 0 : 1) : node.count();
       tied_ = found_ = false;
+      target_ = UINT64_MAX;
       return false;
     }
     const size_t rest_size = key.size() - prefix.size();
@@ -179,6 +180,7 @@ class NodeSearch {
     } else {
       end_ = CountBelow(node, FindBlock(node, head() + 1), Slot(head() + 1, 0, 0, 0).bits());
     }
+    end_ = std::max(end_, index_ + 1);  // Damage may have put the heads out of order.
     undecided_ = end_ - index_;
   }
 
@@ -214,6 +216,12 @@ class NodeSearch {
 
  private:
   static constexpr int kProbes = 3;
+
+  HWY_INLINE Gap Result(Node node) const {
+    if (!kLeaf || found_ || index_ == 0) return gap();
+    const uint32_t before = node.slot(index_ - 1).head();
+    return {index_, false, before == head(), before > head()};
+  }
 
   uint32_t head() const { return Slot(target_).head(); }
   int stride() const { return static_cast<int>(undecided_ / (kProbes + 1)) + 1; }

@@ -31,7 +31,8 @@ inline bool StaysCached(const Tree& tree, int level) {
   if (span < kTellingSpan || !is_alike(span_of(i - 1)) || !is_alike(span_of(i + 1)))
     return std::nullopt;
   const uint32_t distance = key.HeadAt(parent.prefix().size()) - parent.slot(i).head();
-  return static_cast<float>(distance) / static_cast<float>(span_of(i));
+  return static_cast<float>(std::min(distance, span_of(i))) /
+         static_cast<float>(static_cast<uint32_t>(span));
 }
 
 // Asks for a node's header, and for the slots and cells around a place in it, so that a search

@@ -92,7 +92,7 @@ void Writer::PackPair(Packer& packer, int level, int sibling, int index,
   const int own = path_.steps[level + 1].index;
   const int left = std::min(own, sibling);
   for (const int child : {left, left + 1}) {
-    const Node node = child == own ? NodeAt(level) : ReadChild(*store_, parent, child);
+    const Node node = child == own ? NodeAt(level) : ReadConfirmedChild(*store_, parent, child);
     int begin = 0;
     if (level > 0 && child != left) {
       packer.Add({parent.StoredKey(child, separator), node.StoredValue(begin++)});
@@ -172,8 +172,8 @@ std::string Writer::Separator(const Packer& packer, int level, int cut) {
   KeyBuffer buffer;
   std::string_view left = packer.StoredKey(cut - 1, buffer);
   if (SharedPrefixSize(left, right) >= kMaxShortKey) {
-    left = WholeKey(*store_, left);
-    right = WholeKey(*store_, right);
+    left = ConfirmedKey(*store_, left);
+    right = ConfirmedKey(*store_, right);
   }
   return std::string(StoreKey(right.substr(0, SharedPrefixSize(left, right) + 1), buffer));
 }

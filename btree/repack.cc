@@ -3,12 +3,14 @@
 #include <array>
 
 #include "btree/writer.h"
+#include "pager/copied_pages.h"
 
 namespace ortet::btree {
 namespace {
 
 // So many nodes, at most, are laid out afresh at once.
 constexpr int kMaxBatch = 16;
+static_assert(kMaxBatch < pager::CopiedPages::kKept);
 
 // The first child from `begin` on that has room for more, if the room in all of them is worth the
 // rewriting: a page, and a sixty-fourth of their size.
@@ -47,6 +49,7 @@ std::optional<std::string> Writer::PackSiblings(std::string_view key, int level,
   Unposition();
   Cursor::Seek(key);
   if (level + 1 >= path_.height) return std::nullopt;
+  ConfirmPath(level + 1);
   const Node parent = NodeAt(level + 1);
   int& own = path_.steps[level + 1].index;
   ReadChildrenAhead(*store_, parent, own);
@@ -61,7 +64,7 @@ std::optional<std::string> Writer::PackSiblings(std::string_view key, int level,
   std::array<KeyBuffer, kMaxBatch> separators;
   int taken = 0;
   for (; taken < kMaxBatch && own + taken < parent.count(); ++taken) {
-    const Node node = ReadChild(*store_, parent, own + taken);
+    const Node node = ReadConfirmedChild(*store_, parent, own + taken);
     if (node.count() > packer.room()) break;
     const bool keyless = level > 0 && taken > 0;
     if (keyless)
@@ -120,6 +123,10 @@ void Writer::MoveExtents(const ShouldMove& should_move, Effort& effort, int leve
   const auto move = [&](const std::optional<ExtentRef>& extent, size_t before_value) {
     if (!extent || !should_move(extent->first, extent->pages())) return;
     const ExtentRef moved = store_->AddExtent(store_->ReadExtent(*extent));
+    if (moved.checksum != extent->checksum) {
+      store_->ConfirmExtent(*extent);
+      pager::ThrowDamage(extent->first, "it changed while it was being moved");
+    }
     store_->FreeExtent(*extent);
     effort.AddWritten(extent->pages() + (RefAt(level).dirty() ? 0 : 1));
     MakePathWritable(level);

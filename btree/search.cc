@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "btree/damage_signs.h"
 #include "btree/extent_read_ahead.h"
 #include "btree/prefetch.h"
 #include "btree/search_key.h"
@@ -21,44 +22,52 @@
 HWY_BEFORE_NAMESPACE();
 namespace ortet::btree::HWY_NAMESPACE {
 
-// Calls `record(node, index)` for each inner node passed, and returns the leaf.
-template <typename Record>
-HWY_INLINE Node FindLeaf(const Tree& tree, const SearchKey& key, Record record) {
+// Also fills in the path to it.
+HWY_INLINE Gap FindGap(const Tree& tree, const SearchKey& key, Path& path) {
   const PageSource& pages = *tree.pages;
   Node node = ReadRoot(pages, tree.root.ref, tree.kind);
-  for (int level = node.level() - 1; level >= 0; --level) {
+  const int top = node.level();
+  for (int level = top; level > 0; --level) {
     const int index = NodeSearch<false>().Run(pages, node, key).index - 1;
     const Subtree child = node.Child(index);
     PrefetchChild(tree, node, index, child, key);
-    record(node, index);
-    node = ReadNode(pages, child.ref, tree.kind, level);
+    path.steps[level] = {&node.page(), index};
+    node = ReadUnder(tree, node, child.ref, level - 1);
   }
-  return node;
+  const Gap gap = NodeSearch<true>().Run(pages, node, key);
+  path.height = top + 1;
+  path.steps[0] = {&node.page(), gap.index};
+  if (!gap.found) {
+    CheckGap(pages, node, gap);
+    if (IsAtEdge(node, gap)) ConfirmRoute(pages, path);
+  }
+  return gap;
 }
 
 Gap SearchLeafImpl(const PageSource& pages, Node leaf, std::string_view key) {
   return NodeSearch<true>().Run(pages, leaf, SearchKey(key));
 }
 
-bool DescendImpl(const Tree& tree, std::string_view key_bytes, Path& path) {
-  const SearchKey key(key_bytes);
-  int height = 1;
-  const Node leaf = FindLeaf(tree, key, [&](Node node, int index) {
-    path.steps[node.level()] = {&node.page(), index};
-    ++height;
-  });
-  const Gap gap = NodeSearch<true>().Run(*tree.pages, leaf, key);
-  path.height = height;
-  path.steps[0] = {&leaf.page(), gap.index};
-  return gap.found;
+bool DescendImpl(const Tree& tree, std::string_view key, Path& path) {
+  return FindGap(tree, SearchKey(key), path).found;
 }
 
-std::string_view FindImpl(const Tree& tree, std::string_view key_bytes) {
+std::string_view FindImpl(const Tree& tree, std::string_view key) {
   if (tree.root.count == 0) return {};
-  const SearchKey key(key_bytes);
-  const Node leaf = FindLeaf(tree, key, [](Node, int) {});
-  const Gap gap = NodeSearch<true>().Run(*tree.pages, leaf, key);
-  return gap.found ? leaf.Value(*tree.pages, leaf.slot(gap.index)) : std::string_view();
+  Path path;
+  const Gap gap = FindGap(tree, SearchKey(key), path);
+  if (!gap.found) return {};
+  const Node leaf = path.NodeAt(0);
+  const Slot slot = leaf.slot(gap.index);
+  CheckValue(*tree.pages, leaf, slot);
+  return leaf.Value(*tree.pages, slot);
+}
+
+// For a search that kept no path, and did not find its key.
+HWY_NOINLINE void CheckMiss(const Tree& tree, std::string_view key, Node leaf, Gap gap) {
+  if (!IsAtEdge(leaf, gap)) return CheckGap(*tree.pages, leaf, gap);
+  Path path;
+  DescendImpl(tree, key, path);
 }
 
 // The lookups of one group, all at the same level of the tree.
@@ -87,8 +96,12 @@ class Lookups {
     }
     uint32_t in_extents = 0;
     Search<true>([&](size_t i, Node leaf, Gap gap) {
-      if (!gap.found) return values[i].reset();
+      if (!gap.found) {
+        CheckMiss(tree_, keys_[i].view(), leaf, gap);
+        return values[i].reset();
+      }
       const Slot slot = leaf.slot(gap.index);
+      CheckValue(pages_, leaf, slot);
       values[i].emplace(leaf.StoredValue(slot));
       in_extents |= uint32_t{slot.in_extent()} << i;
     });
@@ -126,9 +139,13 @@ class Lookups {
         tied[tied_count++] = i;
         continue;
       }
-      const char* const cell = node.cell(node.slot(search.gap().index - (kLeaf ? 0 : 1)));
+      const Slot slot = node.slot(search.gap().index - (kLeaf ? 0 : 1));
+      const char* const cell = node.cell(slot);
       __builtin_prefetch(cell);
-      if (kLeaf) __builtin_prefetch(cell + kCopySlack);
+      if (kLeaf) {
+        __builtin_prefetch(cell + kCopySlack);
+        __builtin_prefetch(cell + slot.cell_size() - 1);
+      }
     }
     while (tied_count != 0) {
       for (const size_t i : std::span(tied).first(std::exchange(tied_count, 0))) {
@@ -152,8 +169,9 @@ class Lookups {
       if (pages_.IsCold(refs_[i], evicted)) cold[count++] = refs_[i].page;
     }
     if (count > 1) pages_.ReadAhead({cold.data(), count});
-    for (size_t i = 0; i < size_; ++i)
-      nodes_[i] = &ReadNode(pages_, refs_[i], tree_.kind, level_).page();
+    for (size_t i = 0; i < size_; ++i) {
+      nodes_[i] = &ReadUnder(tree_, Node(*nodes_[i]), refs_[i], level_).page();
+    }
   }
 
   // Replaces each value whose bit is set, an ExtentRef, with what it refers to.

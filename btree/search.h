@@ -1,32 +1,14 @@
 // Finding keys. Each function runs in the widest vector instructions that the CPU has.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
 
 #include "btree/node.h"
+#include "btree/path.h"
 
 namespace ortet::btree {
-
-// The nodes from a leaf up to the root, indexed by level. In an inner node `index` is the child
-// taken. In the leaf it is a gap: that before slot `index`, or after the last slot.
-struct Path {
-  struct Step {
-    const Page* page;
-    int index;
-  };
-
-  int height = 0;
-  std::array<Step, kMaxHeight> steps;
-};
-
-// The gap before the first key that is not below the one sought, and whether that key equals it.
-struct Gap {
-  int index;
-  bool found;
-};
 
 Gap SearchLeaf(const PageSource& pages, Node leaf, std::string_view key);
 

@@ -5,12 +5,15 @@
 #include "btree/byte_set.h"
 #include "btree/id_block_builder.h"
 #include "btree/integer_set.h"
+#include "pager/copied_pages.h"
 
 namespace ortet::btree {
 namespace {
 
 // A run ends in a block that is not full, so it should be long.
 constexpr size_t kRunBytes = 64 * IntegerSet::kNestedLimit;
+// A run keeps views into its leaves.
+constexpr size_t kRunLeaves = pager::CopiedPages::kKept - 2;
 
 std::vector<BlockRun::Block> Join(const std::vector<IdBlock>& blocks) {
   std::vector<uint64_t> ids;
@@ -36,7 +39,9 @@ BlockRun ReadBlockRun(Cursor& cursor) {
   std::vector<IdBlock> read;
   KeyBuffer buffer;
   bool more = true;
-  for (; more && run.bytes_read < kRunBytes; more = cursor.Advance()) {
+  for (size_t leaves = 0; more && run.bytes_read < kRunBytes && leaves < kRunLeaves;
+       more = cursor.Advance()) {
+    if (cursor.index() == 0) ++leaves;
     run.blocks.push_back({std::string(cursor.Key(buffer)), std::string(cursor.Value())});
     read.emplace_back(cursor.Value());
     run.bytes_read += run.blocks.back().bytes.size();

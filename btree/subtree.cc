@@ -47,14 +47,14 @@ Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page) {
   const PageRef original = ref;
   Page& copy = store.Allocate(ref);
   std::memcpy(&copy, &page, sizeof page);
-  store.Free(original, page);
+  store.Free(original, copy);
   return copy;
 }
 
 void ReleaseSlot(PageStore& store, Node node, int i) {
   if (const auto extent = node.KeyExtent(i)) store.FreeExtent(*extent);
   if (!node.is_leaf()) {
-    ReleaseNode(store, node.Child(i).ref, ReadChild(store, node, i));
+    ReleaseNode(store, node.Child(i).ref, ReadConfirmedChild(store, node, i));
   } else if (const auto extent = node.ValueExtent(i)) {
     store.FreeExtent(*extent);
   } else if (node.HasNestedTree(i)) {
@@ -64,7 +64,9 @@ void ReleaseSlot(PageStore& store, Node node, int i) {
 }
 
 void ReleaseTree(PageStore& store, PageKind kind, const Subtree& tree) {
-  if (tree.count != 0) ReleaseNode(store, tree.ref, ReadRoot(store, tree.ref, kind));
+  if (tree.count == 0) return;
+  ConfirmIfTrusted(store, tree.ref);
+  ReleaseNode(store, tree.ref, ReadRoot(store, tree.ref, kind));
 }
 
 void SealTree(PageStore& store, Subtree& tree) {

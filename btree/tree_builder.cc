@@ -30,11 +30,19 @@ void TreeBuilder::AddAll(const Tree& source) {
       } else {
         Add(cursor.Key(buffer), value);
       }
+      ConfirmExtents(cursor);
       cursor.set_index(cursor.index() + 1);
     }
   }
   if (writer_.root().weight - before.weight != source.root.weight) {
     ThrowMalformed("a tree holds other than it counts");
+  }
+}
+
+void TreeBuilder::ConfirmExtents(const Cursor& source) {
+  const Node leaf = source.leaf();
+  for (const auto& extent : {leaf.KeyExtent(source.index()), leaf.ValueExtent(source.index())}) {
+    if (extent) source.tree().pages->ConfirmExtent(*extent);
   }
 }
 

@@ -17,8 +17,11 @@ class TreeBuilder {
   // A nested tree in the value is one of this transaction's.
   void Add(std::string_view key, std::string_view value);
 
-  // Adds all of a tree of the same kind, which may be in another file.
+  // Adds all of a tree of the same kind, which may be in another file. Its pages are CopiedPages.
   void AddAll(const Tree& source);
+
+  // Call once the current entry has been added, since damage can reach extents until then.
+  static void ConfirmExtents(const Cursor& source);
 
   // Seals and writes what is left of the tree.
   Subtree Finish();

@@ -124,7 +124,7 @@ void Writer::EraseCurrent() {
 }
 
 Subtree Writer::EraseRange(std::string_view begin_view, std::optional<std::string_view> end) {
-  const Subtree total = TotalInRange(tree_, begin_view, end);
+  const Subtree total = TotalInRange(tree_, begin_view, end, /*confirm=*/true);
   if (total.count == 0) return total;
   const std::string begin(begin_view);
 
@@ -133,6 +133,7 @@ Subtree Writer::EraseRange(std::string_view begin_view, std::optional<std::strin
     Unposition();
     Seek(begin);
     if (!Settle()) ThrowMalformed("a tree holds less than it counts");
+    ConfirmPath();
     int level = 0;
     const auto keys_under = [&](int at, int i) { return NodeAt(at).Total(i, i + 1).count; };
     while (!IsRoot(level) && path_.steps[level].index == 0 &&

@@ -136,15 +136,12 @@ class Writer : private Cursor {
     absl::InlinedVector<Built, 3> nodes;
   };
 
-  Node NodeAt(int level) const { return Node(*path_.steps[level].page); }
+  Node NodeAt(int level) const { return path_.NodeAt(level); }
   MutableNode WritableAt(int level) const {
     return MutableNode(const_cast<Page&>(*path_.steps[level].page));
   }
   bool IsRoot(int level) const { return level + 1 == path_.height; }
   int IndexInParent(int level) const { return IsRoot(level) ? 0 : path_.steps[level + 1].index; }
-  PageRef RefAt(int level) const {
-    return IsRoot(level) ? root().ref : NodeAt(level + 1).Child(path_.steps[level + 1].index).ref;
-  }
 
   void Unposition() {
     positioned_ = false;

@@ -7,6 +7,7 @@
 #include "engine/guard.h"
 #include "engine/new_file.h"
 #include "ortet/check.h"
+#include "pager/copied_pages.h"
 
 namespace ortet {
 namespace internal {
@@ -15,15 +16,19 @@ namespace {
 void Copy(const pager::Snapshot& snapshot, pager::Transaction& txn) {
   CatalogRoot root = CatalogRoot::From(snapshot.root());
   btree::TreeBuilder catalog(txn, pager::PageKind::kRows, kCatalogTreeId);
-  btree::Cursor names({&snapshot.pages(), pager::PageKind::kRows, root.tree});
+  // Apart, since a page of the catalog has to outlast any number of the others.
+  const pager::CopiedPages catalog_pages(snapshot.pages());
+  const pager::CopiedPages pages(snapshot.pages());
+  btree::Cursor names({&catalog_pages, pager::PageKind::kRows, root.tree});
   btree::KeyBuffer buffer;
   CatalogEntry entry;
   for (names.Seek({}); names.Settle(); names.Advance()) {
     entry.Decode(names.Value());
     btree::TreeBuilder tree(txn, entry.page_kind(), entry.tree_id);
-    tree.AddAll({&snapshot.pages(), entry.page_kind(), entry.tree});
+    tree.AddAll({&pages, entry.page_kind(), entry.tree});
     entry.tree = tree.Finish();
     catalog.Add(names.Key(buffer), entry.Encode());
+    btree::TreeBuilder::ConfirmExtents(names);
   }
   root.tree = catalog.Finish();
   txn.Commit(root.ToRoot(), std::nullopt, pager::Durability::kSync);

@@ -68,6 +68,7 @@ class Pass {
     CatalogEntry entry;
     if (!names.Seek(name_)) at_ = {};
     for (bool more = names.Settle(); more; more = names.Advance(), at_ = {}) {
+      names.ConfirmPath();
       name_ = names.Key(buffer);
       if (effort.spent()) return false;
       effort.Add(names.Value().size());

@@ -30,11 +30,18 @@ bool KeepIdleChunk(Page* chunk) {
   return true;
 }
 
+void* MapZeros(size_t size) {
+  return mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 // A huge page has to be aligned to its size, so this maps twice as much and trims both ends.
 Page* MapChunk() {
-  void* const mapped =
-      mmap(nullptr, 2 * kChunkBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  void* const mapped = MapZeros(2 * kChunkBytes);
+  if (mapped == MAP_FAILED) {
+    void* const unaligned = MapZeros(kChunkBytes);
+    if (unaligned == MAP_FAILED) throw std::bad_alloc();
+    return static_cast<Page*>(unaligned);
+  }
   const size_t lead = -reinterpret_cast<uintptr_t>(mapped) % kChunkBytes;
   char* const chunk = static_cast<char*>(mapped) + lead;
   if (lead != 0) munmap(mapped, lead);

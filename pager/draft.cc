@@ -12,13 +12,20 @@ namespace {
 // With less, a transaction would spill at every operation.
 constexpr size_t kMinBudgetPages = 16;
 
+// Under a limit on address space, a large transaction spills before it has taken the program's.
+size_t BudgetPages(const Draft::Plan& plan) {
+  const uint64_t limit = plan.files.file->mappings().address_limit().value_or(UINT64_MAX);
+  return std::max(std::min<uint64_t>(plan.memory_budget, limit / 16) / kPageSize, kMinBudgetPages);
+}
+
 }  // namespace
 
 Draft::Draft(Plan plan, FreeSpace& space)
-    : space_(space),
+    : MappedPages(MappedReader::Trust::kOwn),
+      space_(space),
       base_(plan.base),
       placement_(plan.placement),
-      full_budget_(std::max(plan.memory_budget / kPageSize, kMinBudgetPages)),
+      full_budget_(BudgetPages(plan)),
       buffer_(plan.files.for_new_pages()) {
   root_ = base_.root;
   id_ = plan.id;
@@ -32,29 +39,40 @@ std::string_view Draft::ReadExtent(const ExtentRef& ref) const {
   return MappedPages::ReadExtent(ref);
 }
 
+std::string_view Draft::ConfirmExtent(const ExtentRef& ref) const {
+  if (buffer_.Holds(ref.first)) buffer_.Write();
+  return MappedPages::ConfirmExtent(ref);
+}
+
 const Page& Draft::Verify(PageRef ref, Validator validate) const {
   if (buffer_.Holds(ref.page)) buffer_.Write();
   return MappedPages::Verify(ref, validate);
 }
 
 Page* Draft::Writable(PageRef ref) {
-  return ref.dirty() && slot_eras_[Number(ref.page)] >= oldest_writable_ ? &DirtyPage(ref)
-                                                                         : nullptr;
+  return IsInArena(ref) && slot_eras_[SlotOf(ref)] >= oldest_writable_ ? &DirtyPage(ref) : nullptr;
 }
 
 Page& Draft::Allocate(PageRef& ref) {
   const uint32_t slot = arena_.Take();
   dirty_chunks_ = arena_.chunks();
   if (slot >= slot_eras_.size()) slot_eras_.resize(std::max<size_t>(2 * slot, 16));
+  dirty_slots_ = std::max(dirty_slots_, slot + 1);
   NoteMade({slot, 0});
   slot_eras_[slot] = era_;
   ++dirty_pages_;
-  ref = {PageNumber{slot}, 0};
+  ref = RefToSlot(slot);
   return DirtyPage(ref);
 }
 
 void Draft::Free(PageRef ref, const Page& page) {
-  ref.dirty() ? GiveUp({Number(ref.page), 0}) : FreeRun({Number(ref.page), 1}, page.birth);
+  if (IsInArena(ref)) return GiveUp({SlotOf(ref), 0});
+  const TxnId birth = page.birth;
+  reader_.ConfirmContent(ref, page);
+  // A stale sector of an inner page may still lead here. Only leaves are forgotten, since snapshots
+  // of the base go on reading the pages above them.
+  if (page.level == 0) reader_.NoteFreed(ref.page);
+  FreeRun({Number(ref.page), 1}, birth);
 }
 
 void Draft::FreeExtent(const ExtentRef& ref) {
@@ -78,25 +96,19 @@ PageRef Draft::Seal(PageRef ref) {
   const PageNumber number = space_.TakePage(dirty_pages_);
   NoteMade({Number(number), 1});
   sealed_.push_back(&page);
-  Discard({Number(ref.page), 0});
+  Discard({SlotOf(ref), 0});
   return SealPage(page, number, id_);
-}
-
-void Draft::Gather(const Page& page) {
-  reader_.MarkVerified(page.number, 0);  // So that reading it goes through Verify.
-  buffer_.Add({Number(page.number), 1}, BytesOf(page));
-  if (unmarked_.size() < policy::kSmallCommitPages) unmarked_.push_back(RefTo(page));
 }
 
 void Draft::WriteSealed() {
   CoverNewPages();
+  for (const Page* page : sealed_) reader_.NoteWritten(*page);
   if (sealed_.size() <= policy::kSmallCommitPages) {
     // The last few wait for the free space's page, which usually lies right after them.
-    for (const Page* page : sealed_) Gather(*page);
+    for (const Page* page : sealed_) buffer_.Add({Number(page->number), 1}, BytesOf(*page));
   } else {
     buffer_.Write();
     files().for_new_pages().WritePages(sealed_);
-    for (const Page* page : sealed_) reader_.MarkVerified(page->number, RefTo(*page).checksum);
   }
   sealed_.clear();
   GiveBackSlots();
@@ -109,15 +121,12 @@ ExtentRef Draft::AddExtent(std::string_view bytes) {
   ref.first = PageNumber{run.first};
   buffer_.Add(run, bytes);
   CoverNewPages();
-  reader_.MarkVerified(ref.first, ref.checksum);
+  reader_.NoteWritten(ref);
   return ref;
 }
 
 void Draft::CoverNewPages() {
-  if (space_.page_count() <= files().page_count) return;
-  PageFiles grown = files();
-  grown.page_count = space_.page_count();
-  Attach(grown);
+  if (space_.page_count() > files().page_count) Grow(space_.page_count());
 }
 
 Draft::Era Draft::EraOf(Owned owned) const {
@@ -153,7 +162,6 @@ void Draft::Discard(Owned owned) {
     --dirty_pages_;
   } else {
     discarded_runs_.push_back({owned.first, owned.count});
-    unmarked_.clear();
     placed_runs_.erase(owned.first);
   }
   has_discards_ = true;
@@ -223,7 +231,6 @@ CommitState Draft::Finish(const Root& root) {
   commit.root = root;
   for (const Page& page : space_.Save(commit)) buffer_.Add({Number(page.number), 1}, BytesOf(page));
   buffer_.Write();
-  for (const PageRef ref : unmarked_) reader_.MarkVerified(ref.page, ref.checksum);
   return commit;
 }
 

@@ -28,6 +28,7 @@ class Draft : public MappedPages<Transaction> {
   Draft(Plan plan, FreeSpace& space);
 
   std::string_view ReadExtent(const ExtentRef& ref) const final;
+  std::string_view ConfirmExtent(const ExtentRef& ref) const final;
 
   Page* Writable(PageRef ref) override;
   Page& Allocate(PageRef& ref) final;
@@ -77,8 +78,6 @@ class Draft : public MappedPages<Transaction> {
   const Page& Verify(PageRef ref, Validator validate) const final;
   void ReuseDiscards() final;
 
-  void Gather(const Page& page);
-
   Era EraOf(Owned owned) const;
   void NoteMade(Owned owned);
   void GiveUp(Owned owned);
@@ -97,8 +96,7 @@ class Draft : public MappedPages<Transaction> {
   std::vector<Era> slot_eras_;
   std::vector<const Page*> sealed_;
   mutable RunBuffer buffer_;
-  std::vector<PageRef> unmarked_;  // Sealed pages that went through the buffer.
-  std::vector<Freed> freed_;       // Of the base's pages.
+  std::vector<Freed> freed_;  // Of the base's pages.
   std::vector<uint32_t> discarded_slots_;
   std::vector<PageRun> discarded_runs_;
 

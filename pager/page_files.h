@@ -18,6 +18,7 @@ struct PageFiles {
   Storage* overlay = nullptr;
   uint32_t overlay_start = 0;
 
+  uint32_t pages_in_file() const { return overlay != nullptr ? overlay_start : page_count; }
   Storage& for_new_pages() const { return overlay != nullptr ? *overlay : *file; }
 
   // Throws DataLoss unless these are data pages of the commit.

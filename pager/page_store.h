@@ -19,7 +19,8 @@ class PageStore : public PageSource {
   virtual Page& Allocate(PageRef& ref) = 0;
 
   // Gives up a page, dirty or not. `page` is its content, which stays readable until the next
-  // WriteSealed or EndOperation.
+  // WriteSealed or EndOperation. The content of one that is not dirty is verified here, so a copy
+  // of it that is passed, or anything made from it beforehand, is known to be whole.
   virtual void Free(PageRef ref, const Page& page) = 0;
 
   // Gives a writable page its place in the file and its checksum. Its children must be sealed.

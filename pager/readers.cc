@@ -49,6 +49,7 @@ Snapshot Readers::BeginSlowly() {
   const std::scoped_lock lock(mutex_);
   if (closed_) ThrowClosed();
   View& view = ChooseView();
+  storage_.mappings().ExpireMarks();
   std::atomic<uint64_t>& counter = view.CounterOfThisThread();
   ++counter;
   Snapshot snapshot(view, counter);
@@ -125,10 +126,12 @@ void Readers::RetireIdleViews(TxnId keep) {
 }
 
 void Readers::RetireLater() {
-  if (retirement_scheduled_ || live_.size() == (private_ != nullptr ? 1 : 0)) return;
+  const size_t lasting = private_ != nullptr && private_->idle() ? 1 : 0;
+  if (retirement_scheduled_ || live_.size() == lasting) return;
   retirement_scheduled_ = background_.Schedule(kIdlePinLife, [this] {
     const std::scoped_lock lock(mutex_);
     retirement_scheduled_ = false;
+    storage_.mappings().ExpireMarks();
     RetireIdleViews(kNever);
     RetireLater();
   });

@@ -23,7 +23,7 @@ class Readers;
 // file is open, so a reader may count itself in first and check afterwards that it chose well.
 class View final : public MappedPages<CommitPages> {
  public:
-  explicit View(Readers& owner) : owner_(owner) {}
+  explicit View(Readers& owner) : MappedPages(MappedReader::Trust::kRecent), owner_(owner) {}
 
   static const View& Of(const Snapshot& snapshot) {
     return static_cast<const View&>(snapshot.pages());
@@ -82,6 +82,7 @@ class Readers {
   bool UpdatePrivateView();
   View& NewView(const CommitState& state, TxnId pinned, const PageFiles& files);
   void RetireIdleViews(TxnId keep);
+  // For as long as there are readers, a timer retires idle views and expires marks.
   void RetireLater();
 
   Snapshot BeginSlowly();

@@ -1,47 +1,14 @@
 #include "pager/storage.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <bit>
 
 #include "absl/container/inlined_vector.h"
 #include "pager/error.h"
 
 namespace ortet::pager {
-namespace {
 
-// Address space is cheap, while a new mapping has to fault its pages in afresh.
-constexpr uint64_t kMinMappedPages = (uint64_t{256} << 20) / kPageSize;
-constexpr uint64_t kMappingHeadroom = 4;
-
-}  // namespace
-
-void Storage::Unmap::operator()(void* memory) const { munmap(memory, size); }
-
-Storage::Storage(std::unique_ptr<File> file) : file_(std::move(file)) {
+Storage::Storage(std::unique_ptr<File> file) : file_(std::move(file)), mappings_(*file_) {
   first_mapping_ = Map(std::max<uint64_t>(file_->Size() / kPageSize, 1)).pages;
-}
-
-Mapping Storage::Map(uint64_t page_count) {
-  const std::scoped_lock lock(mapping_mutex_);
-  if (page_count <= mapping_.capacity) return mapping_;
-  const uint64_t capacity =
-      std::clamp(std::bit_ceil(page_count) * kMappingHeadroom, kMinMappedPages, uint64_t{1} << 32);
-  // Unlike calloc, this costs neither time nor memory for the parts that are never used.
-  const size_t size = capacity * sizeof(uint32_t);
-  void* const zeros = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (zeros == MAP_FAILED) throw std::bad_alloc();
-  std::unique_ptr<void, Unmap> owned(zeros, Unmap{size});
-  verified_arrays_.push_back(std::move(owned));
-  auto* const verified = static_cast<std::atomic<uint32_t>*>(zeros);
-  for (uint64_t i = 0; i < mapping_.capacity; ++i) {
-    const uint32_t checksum = mapping_.verified[i].load(std::memory_order_relaxed);
-    if (checksum != 0) verified[i].store(checksum, std::memory_order_relaxed);
-  }
-  mapping_ = {reinterpret_cast<const Page*>(file_->Map(BytesIn(capacity))), verified, capacity};
-  return mapping_;
 }
 
 void Storage::NoteFirstTouch(uint32_t page_count) {

@@ -6,19 +6,12 @@
 #include <mutex>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "pager/file_system.h"
 #include "pager/format.h"
+#include "pager/mappings.h"
 
 namespace ortet::pager {
-
-// Stays valid until the file closes.
-struct Mapping {
-  const Page* pages = nullptr;
-  std::atomic<uint32_t>* verified = nullptr;  // See PageSource.
-  uint64_t capacity = 0;                      // In pages.
-};
 
 // The open file with its mappings. A failed flush poisons it. Any thread may use it.
 class Storage {
@@ -28,7 +21,8 @@ class Storage {
   File& file() const { return *file_; }
 
   // A mapping of at least this many pages.
-  Mapping Map(uint64_t page_count);
+  Mapping Map(uint64_t page_count) { return mappings_.Covering(page_count); }
+  Mappings& mappings() { return mappings_; }
 
   // A word in the headers or the head, which another process may be writing.
   uint64_t PeekFixed(uint64_t offset) const { return Peek(first_mapping_, offset); }
@@ -74,19 +68,11 @@ class Storage {
  private:
   static constexpr uint64_t kPoisonOffset = BytesIn(kHeadPage) + 1024;
 
-  struct Unmap {
-    size_t size;
-    void operator()(void* memory) const;
-  };
-
   uint64_t mark() const { return PeekFixed(kPoisonOffset); }
 
   const std::unique_ptr<File> file_;
+  Mappings mappings_;
   const Page* first_mapping_;
-
-  std::mutex mapping_mutex_;
-  Mapping mapping_;
-  std::vector<std::unique_ptr<void, Unmap>> verified_arrays_;
 
   std::mutex range_flush_mutex_;
   uint64_t accepted_mark_ = 0;

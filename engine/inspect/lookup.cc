@@ -1,4 +1,6 @@
 // Outline and Trace: the two calls that look at one named tree.
+#include <set>
+
 #include "btree/byte_set.h"
 #include "btree/integer_set.h"
 #include "btree/search.h"
@@ -44,31 +46,30 @@ class Outliner final : public TreeReader {
   std::vector<bool> seen_;
 };
 
-// Remembers no page as verified, so it sees each that the real search reads.
-class Recorder final : public pager::PageSource {
+// Sees each page that the real search reads, and lists it once.
+class Recorder final : public pager::ForwardingSource {
  public:
   Recorder(const SnapshotSource& source, LookupTrace& trace)
-      : pages_(source.mapped()), trace_(trace) {
-    mapping_ = static_cast<const pager::Page*>(pages_.Locate({pager::PageNumber{0}, 1}));
-  }
+      : ForwardingSource(source.mapped()), trace_(trace) {}
 
   std::string_view ReadExtent(const pager::ExtentRef& ref) const override {
-    const std::string_view bytes = pages_.ReadExtent(ref);
-    trace_.steps.emplace_back(Overflow{pager::Number(ref.first), ref.size});
+    const std::string_view bytes = source_.ConfirmExtent(ref);
+    if (listed_.insert(ref.first).second) {
+      trace_.steps.emplace_back(Overflow{pager::Number(ref.first), ref.size});
+    }
     return bytes;
   }
 
-  void ReadAhead(std::span<const pager::PageNumber> /*pages*/) const override {}
-
  private:
   const pager::Page& Verify(pager::PageRef ref, pager::Validator validate) const override {
-    const pager::Page& page = pages_.Read(ref, validate);
-    trace_.steps.emplace_back(DescribeNode(btree::Node(page)));
+    btree::ConfirmIfTrusted(source_, ref);
+    const pager::Page& page = source_.Read(ref, validate);
+    if (listed_.insert(ref.page).second) trace_.steps.emplace_back(DescribeNode(btree::Node(page)));
     return page;
   }
 
-  const pager::PageSource& pages_;
   LookupTrace& trace_;
+  mutable std::set<pager::PageNumber> listed_;
 };
 
 uint64_t LookUp(Objects& objects, std::string_view name, std::string_view key, const TracedId& id) {

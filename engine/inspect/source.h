@@ -44,6 +44,9 @@ class SnapshotSource final : public Source {
   const pager::CommitState& state() const;
   const pager::Root& root() const { return snapshot_.root(); }
 
+  // For an inspection that has found damage: the handle's readers verify every page afresh.
+  void DistrustPages() const { files_.file->mappings().DistrustAll(); }
+
   // The same pages as an ordinary reader sees them.
   const pager::PageSource& mapped() const { return snapshot_.pages(); }
 

@@ -135,7 +135,9 @@ class Surveyor final : TreeReader {
 }  // namespace
 
 FileSummary Survey(const SnapshotSource& source, bool with_owners) {
-  return Surveyor(source, with_owners).Run();
+  FileSummary summary = Surveyor(source, with_owners).Run();
+  if (!summary.faults.empty()) source.DistrustPages();
+  return summary;
 }
 
 }  // namespace ortet::internal

@@ -1,6 +1,7 @@
 // Cursors over a tree's own entries: a table's rows, or an index's distinct keys.
 #include <array>
 
+#include "btree/damage_signs.h"
 #include "btree/extent_read_ahead.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"
@@ -21,12 +22,15 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
   std::span<const Item> Fill(TxnState& txn, const btree::Tree& tree) {
     const int wanted = std::min(walk_.Available(tree), batch_size_);
     if (wanted == 0) return {};
-    batch_size_ = std::min(2 * batch_size_, kMaxBatch);
     int size = DecodeInline(wanted);
-    if (size == 0) {
+    if (size != 0) {
+      const int low = walk_.next_slot() - (walk_.backward() ? size - 1 : 0);
+      btree::CheckEntries(*tree.pages, walk_.leaf(), low, low + size - 1);
+    } else {
       DecodeWithExtents(*tree.pages);
       size = 1;
     }
+    batch_size_ = std::min(2 * batch_size_, kMaxBatch);
     walk_.Consume(size);
     const std::span batch(items_.data(), size);
     if constexpr (std::is_same_v<Item, Row>) {
@@ -90,7 +94,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
     for (const Item* const end = item + wanted; item != end && key <= keys_full; ++item) {
       const btree::Slot slot(btree::Load<uint64_t>(slot_address));
       const size_t key_size = prefix.size() + slot.rest_size();
-      if (slot.in_extent() || key_size == btree::kLongKeySize) [[unlikely]] {
+      if (slot.in_extent() || key_size > btree::kMaxShortKey) [[unlikely]] {
         break;
       }
       const char* const cell = leaf.cell(slot);
@@ -105,11 +109,17 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
 
   void DecodeWithExtents(const btree::PageSource& pages) {
     const btree::Node leaf = walk_.leaf();
+    const btree::Slot slot = leaf.slot(walk_.next_slot());
+    const size_t key_size = leaf.prefix().size() + slot.rest_size();
+    if (key_size > btree::kMaxShortKey && key_size != btree::kLongKeySize) {
+      pages.Confirm(leaf.page());
+    }
+    btree::CheckEntry(pages, leaf, walk_.next_slot());
     read_ahead_.Before(pages, leaf, walk_.next_slot(), walk_.step());
     btree::KeyBuffer buffer;
     // Copied even if long, since the cursor resumes from it after a write.
     lone_key_.Assign(btree::WholeKey(pages, leaf.StoredKey(walk_.next_slot(), buffer)));
-    items_[0] = MakeItem(lone_key_.view(), leaf.Value(pages, leaf.slot(walk_.next_slot())));
+    items_[0] = MakeItem(lone_key_.view(), leaf.Value(pages, slot));
   }
 
   int batch_size_ = kFirstBatch;
@@ -117,7 +127,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
   btree::ValueReadAhead read_ahead_;
   KeyCopy lone_key_;
   std::array<Item, kMaxBatch> items_;
-  std::array<char, 4096> keys_;
+  std::array<char, 3584 + sizeof(btree::KeyBuffer)> keys_;
 };
 
 template <>

@@ -52,11 +52,16 @@ class KeyWalk {
   // How many entries lie ahead in the current leaf, after moving to a leaf that has some. Zero at
   // the end of the range.
   int Available(const btree::Tree& tree) {
-    if (!positioned_) Position(tree);
+    if (!positioned_) {
+      Position(tree);
+    } else if (leaf().shape() != leaf_shape_) [[unlikely]] {
+      cursor_.ConfirmPath();
+    }
     while (true) {
-      const int available = backward_ ? cursor_.index() - stop_ : stop_ - cursor_.index();
+      const int available = (stop_.index - cursor_.index()) * step();
       if (available > 0) return available;
-      const bool ends_here = backward_ ? stop_ > 0 : stop_ < cursor_.leaf().count();
+      const bool ends_here = backward_ ? stop_.index > 0 : stop_.index < leaf().count();
+      if (ends_here) cursor_.CheckEnd(stop_);
       if (ends_here || !cursor_.CrossLeaf(step())) return 0;
       FindStop();
     }
@@ -88,7 +93,9 @@ class KeyWalk {
     const bool bounded = backward_ ? !begin_.view().empty() : has_end_;
     const std::string_view bound = backward_ ? begin_.view() : end_.view();
     const int leaf_end = backward_ ? 0 : leaf().count();
-    stop_ = bounded ? btree::SearchLeaf(*cursor_.tree().pages, leaf(), bound).index : leaf_end;
+    stop_ = bounded ? btree::SearchLeaf(*cursor_.tree().pages, leaf(), bound)
+                    : btree::Gap{leaf_end, false};
+    leaf_shape_ = leaf().shape();
   }
 
   KeyCopy begin_;
@@ -98,7 +105,8 @@ class KeyWalk {
   bool positioned_ = false;
   Target target_ = Target::kNearEnd;
   KeyCopy target_key_;
-  int stop_ = 0;  // The gap in this leaf at which the range, or the leaf, ends.
+  uint64_t leaf_shape_ = 0;    // As it was when the walk came to the leaf.
+  btree::Gap stop_{0, false};  // The gap in this leaf at which the range, or the leaf, ends.
   btree::Cursor cursor_;
 };
 

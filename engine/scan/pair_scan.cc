@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "btree/byte_set.h"
+#include "btree/damage_signs.h"
 #include "engine/checks.h"
 #include "engine/id_sets.h"
 #include "engine/scan/id_walk.h"
@@ -83,6 +84,7 @@ class PairScan final : public PooledScan<PairScan> {
   bool EnterKey(const btree::Tree& tree) {
     const bool resuming = !keys_.positioned() && target_ != Target::kNearEnd;
     if (keys_.Available(tree) == 0) return false;
+    btree::CheckEntry(*tree.pages, keys_.leaf(), keys_.next_slot());
     btree::KeyBuffer buffer;
     key_.Assign(btree::WholeKey(*tree.pages, keys_.leaf().StoredKey(keys_.next_slot(), buffer)));
     OpenSet(*tree.pages, keys_.leaf().StoredValue(keys_.next_slot()));

@@ -85,8 +85,10 @@ class Vandal {
   }
 
   void Truncate() {
-    const uint64_t size = Below(sample_.image.bytes().size());
-    copy_.bytes = sample_.image.bytes().substr(0, Below(4) == 0 ? size - size % kPageBytes : size);
+    uint64_t size = Below(sample_.image.bytes().size());
+    if (Below(4) == 0) size -= size % kPageBytes;
+    // A file that is empty is a new database, not a damaged one.
+    copy_.bytes = sample_.image.bytes().substr(0, std::max<uint64_t>(size, 1));
     Note("cut to ", copy_.bytes.size(), " bytes");
   }
 

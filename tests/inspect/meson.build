@@ -18,6 +18,7 @@ test(
     'check_test.cc',
     'damage_test.cc',
     'inspect_test.cc',
+    'live_damage_test.cc',
     'salvage_test.cc',
     dependencies: sample_dep,
     override_options: test_build_options,

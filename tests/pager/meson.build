@@ -2,6 +2,7 @@ test(
   'pager',
   executable(
     'pager_test',
+    'address_space_test.cc',
     'bank.cc',
     'checksum_test.cc',
     'creation_test.cc',
