@@ -14,6 +14,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -32,6 +33,7 @@ class TupleWriter {
   // Appends to `out`.
   TupleWriter(std::string& out, std::span<const Column> columns, Layout layout = Layout::kKey)
       : out_(out), columns_(columns), layout_(layout) {}
+  TupleWriter(std::string&, std::same_as<Columns> auto&&, Layout = {}) = delete;
 
   // The type that the next element must have. Unset where there is no such column.
   std::optional<ColumnType> next_type() const;
@@ -71,6 +73,8 @@ class TupleReader {
 
   TupleReader(std::string_view bytes, std::span<const Column> columns, Layout layout = Layout::kKey)
       : decoder_(bytes, layout), columns_(columns) {}
+  TupleReader(std::same_as<std::string> auto&&, std::span<const Column>, Layout = {}) = delete;
+  TupleReader(std::string_view, std::same_as<Columns> auto&&, Layout = {}) = delete;
 
   // False at the end or on an error.
   bool Next();
