@@ -5,7 +5,6 @@ project(
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: [
-    'b_ndebug=if-release',
     'buildtype=release',
     'default_library=both',
     'warning_level=2',
@@ -37,8 +36,8 @@ add_project_arguments(public_arguments, language: 'cpp')
 # -mtls-dialect=gnu2, glibc before 2.40 may clobber vector registers.
 add_project_arguments('-fno-semantic-interposition', language: 'cpp')
 
-# A subproject does not get its own b_ndebug, and our assertions are for our own tests.
-if meson.is_subproject()
+# Assertions are on in every build that has the tests, and in no other.
+if not get_option('tests')
   add_project_arguments('-DNDEBUG', language: 'cpp')
 endif
 
