@@ -22,10 +22,14 @@ inline char* PutVarint(char* to, uint64_t value) {
   return to;
 }
 
-inline constexpr std::string_view kMalformed = "the file is damaged: ";
+inline char* PutSized(char* to, std::string_view bytes) {
+  to = PutVarint(to, bytes.size());
+  Copy(to, bytes);
+  return to + bytes.size();
+}
 
-[[noreturn]] inline void ThrowMalformed(std::string_view what) {
-  throw pager::Error(absl::StatusCode::kDataLoss, std::string(kMalformed).append(what));
+[[noreturn]] inline void ThrowMalformed(std::string_view cause) {
+  throw pager::Error::Damage(std::nullopt, cause);
 }
 
 // These consume the front of `input`, and throw DataLoss if it runs out.

@@ -11,15 +11,15 @@ namespace ortet::btree {
 
 using pager::PageNumber;
 
-// Runs `step`, and returns the message if it throws DataLoss.
+// Runs `step`, and returns the error if it throws DataLoss.
 template <typename Step>
-std::optional<std::string> DamageFrom(Step step) {
+std::optional<pager::Error> DamageFrom(Step step) {
   try {
     step();
     return std::nullopt;
   } catch (const pager::Error& error) {
-    if (error.code() != absl::StatusCode::kDataLoss) throw;
-    return error.what();
+    if (!error.is_damage()) throw;
+    return error;
   }
 }
 

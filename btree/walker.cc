@@ -11,17 +11,16 @@
 namespace ortet::btree {
 namespace {
 
-// Names the page in a message from code that did not know it.
-Damage Blame(PageNumber page, const std::string& message) {
-  if (!message.starts_with(kMalformed)) return {page, message};
-  return {page, pager::DamageMessage(page, message.substr(kMalformed.size()))};
+// Names the page in an error from code that did not know it.
+Damage Blame(PageNumber page, pager::Error error) {
+  error.BlamePage(page);
+  return {page, error.what()};
 }
 
 // Runs `step`. If it throws DataLoss, returns that as damage to `page`.
 template <typename Step>
 std::optional<Damage> Attempt(PageNumber page, Step step) {
-  const std::optional<std::string> message = DamageFrom(step);
-  return message ? std::optional(Blame(page, *message)) : std::nullopt;
+  return DamageFrom(step).transform([&](const pager::Error& error) { return Blame(page, error); });
 }
 
 [[noreturn]] void ThrowShared(PageNumber page) {
@@ -182,8 +181,8 @@ void Walker::VisitEntries(const Link& link, Node leaf, const NodeKeys& keys, con
       if (!unread.empty()) Reach(key);
       current_key_.emplace(key);
     }
-    if (const auto message = DamageFrom([&] { VisitEntry(link, leaf, i, key); })) [[unlikely]] {
-      Damage damage = Blame(leaf.page().number, *message);
+    if (const auto error = DamageFrom([&] { VisitEntry(link, leaf, i, key); })) [[unlikely]] {
+      Damage damage = Blame(leaf.page().number, *error);
       if (const auto extent = leaf.ValueExtent(i)) damage.page = extent->first;
       damage.weight = leaf.Total(i, i + 1).weight;
       Report(std::move(damage), {}, {});

@@ -43,7 +43,7 @@ void Background::Gate::RunReporting(const std::function<void()>& task) const noe
     try {
       task();
     } catch (...) {
-      status = CaughtStatus();
+      status = CaughtError().status();
     }
   } catch (const std::bad_alloc&) {
     status = absl::ResourceExhaustedError("");

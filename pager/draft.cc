@@ -1,6 +1,7 @@
 #include "pager/draft.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "pager/checksum.h"
 #include "pager/commit_policy.h"
@@ -83,7 +84,7 @@ void Draft::FreeExtent(const ExtentRef& ref) {
 void Draft::FreeRun(PageRun run, TxnId birth) {
   if (birth == id_) return GiveUp({run.first, run.count});
   if (birth > base_.id) ThrowDamage(PageNumber{run.first}, "it is newer than the commit it is in");
-  if (!freed_.empty() && savepoints_.empty() && freed_.back().birth == birth &&
+  if (!freed_.empty() && !has_savepoint() && freed_.back().birth == birth &&
       freed_.back().run.end() == run.first) {
     freed_.back().run.count += run.count;
   } else {
@@ -136,7 +137,7 @@ Draft::Era Draft::EraOf(Owned owned) const {
 }
 
 void Draft::NoteMade(Owned owned) {
-  if (savepoints_.empty()) return;
+  if (!has_savepoint()) return;
   made_.push_back(owned);
   if (owned.count != 0) placed_runs_[owned.first] = {era_, owned.count};
 }
@@ -179,14 +180,12 @@ void Draft::ReuseDiscards() {
   has_discards_ = false;
 }
 
-void Draft::SetSavepoint() {
-  oldest_writable_ = ++era_;
-  savepoints_.push_back({era_, made_.size(), kept_.size(), freed_.size()});
+Transaction::Savepoint Draft::SetSavepoint() {
+  const Era outer = std::exchange(oldest_writable_, ++era_);
+  return {era_, outer, made_.size(), kept_.size(), freed_.size()};
 }
 
-void Draft::RollBackTo(size_t savepoint) {
-  savepoints_.resize(savepoint + 1);
-  const Savepoint& to = savepoints_.back();
+void Draft::RollBackTo(const Savepoint& to) {
   oldest_writable_ = to.era;
   sealed_.clear();
   freed_.resize(to.freed);
@@ -201,19 +200,17 @@ void Draft::RollBackTo(size_t savepoint) {
   made_.resize(to.made);
 }
 
-void Draft::Release(size_t savepoint) {
-  const size_t first_kept = savepoints_[savepoint].kept;
-  savepoints_.resize(savepoint);
-  oldest_writable_ = savepoints_.empty() ? 1 : savepoints_.back().era;
-  const auto unneeded = std::partition(kept_.begin() + first_kept, kept_.end(), [&](Owned owned) {
-    return EraOf(owned) < oldest_writable_;
-  });
+void Draft::Release(const Savepoint& savepoint) {
+  oldest_writable_ = savepoint.outer_era;
+  const auto unneeded =
+      std::partition(kept_.begin() + savepoint.kept, kept_.end(),
+                     [&](Owned owned) { return EraOf(owned) < oldest_writable_; });
   for (const Owned owned : std::span(unneeded, kept_.end())) {
     CountKept(owned, -1);
     Discard(owned);
   }
   kept_.erase(unneeded, kept_.end());
-  if (!savepoints_.empty()) return;
+  if (has_savepoint()) return;
   made_.clear();
   placed_runs_.clear();
 }
@@ -223,7 +220,7 @@ void Draft::Commit(const Root&, std::optional<std::string_view>, Durability) {
 }
 
 CommitState Draft::Finish(const Root& root) {
-  if (!savepoints_.empty()) Release(0);
+  assert(!has_savepoint());
   ReuseDiscards();
   for (const Freed& freed : freed_) space_.Free(freed.run, freed.birth);
   CommitState commit = base_;

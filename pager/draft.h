@@ -43,9 +43,9 @@ class Draft : public MappedPages<Transaction> {
   PageNumber LowestFit(uint64_t pages) final { return PageNumber{space_.LowestFit(pages)}; }
   void Avoid(PageNumber first, PageNumber end) final { space_.Avoid(Number(first), Number(end)); }
 
-  void SetSavepoint() final;
-  void RollBackTo(size_t savepoint) final;
-  void Release(size_t savepoint) final;
+  Savepoint SetSavepoint() final;
+  void RollBackTo(const Savepoint& savepoint) final;
+  void Release(const Savepoint& savepoint) final;
 
   void Commit(const Root& root, std::optional<std::string_view> record,
               Durability durability) override;
@@ -68,16 +68,11 @@ class Draft : public MappedPages<Transaction> {
     uint32_t first;
     uint32_t count;
   };
-  struct Savepoint {
-    Era era;
-    size_t made;
-    size_t kept;
-    size_t freed;
-  };
 
   const Page& Verify(PageRef ref, Validator validate) const final;
   void ReuseDiscards() final;
 
+  bool has_savepoint() const { return oldest_writable_ != 1; }
   Era EraOf(Owned owned) const;
   void NoteMade(Owned owned);
   void GiveUp(Owned owned);
@@ -102,7 +97,6 @@ class Draft : public MappedPages<Transaction> {
 
   Era era_ = 1;
   Era oldest_writable_ = 1;
-  std::vector<Savepoint> savepoints_;
   // These are kept only while there is a savepoint.
   std::vector<Owned> made_;
   std::vector<Owned> kept_;  // Given up, but a rollback may bring it back.

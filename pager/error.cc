@@ -8,21 +8,39 @@
 
 namespace ortet::pager {
 
-std::string DamageMessage(PageNumber page, std::string_view what) {
-  return absl::StrCat("page ", Number(page), " is damaged: ", std::string(what));
+Error Error::Refusal(absl::StatusCode code, std::string message) {
+  Error error(code, std::move(message));
+  error.is_refusal_ = true;
+  return error;
 }
 
-void ThrowDamage(PageNumber page, std::string_view what) {
-  throw Error(absl::StatusCode::kDataLoss, DamageMessage(page, what));
+Error Error::Damage(std::optional<PageNumber> page, std::string_view cause) {
+  const std::string place = page ? absl::StrCat("page ", Number(*page)) : "the file";
+  Error error(absl::StatusCode::kDataLoss, (place + " is damaged: ").append(cause));
+  error.page_ = page;
+  error.cause_ = cause;
+  return error;
 }
 
-absl::Status CaughtStatus() {
+void Error::BlamePage(PageNumber page) {
+  if (!page_ && !cause_.empty() && object_.empty()) *this = Damage(page, cause_);
+}
+
+void Error::BlameObject(std::string quoted_name) {
+  if (!object_.empty()) return;
+  object_ = std::move(quoted_name);
+  message_.insert(0, object_ + ": ");
+}
+
+void ThrowDamage(PageNumber page, std::string_view cause) { throw Error::Damage(page, cause); }
+
+Error CaughtError() {
   try {
     throw;
   } catch (const Error& error) {
-    return error.status();
+    return error;
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
+    return {absl::StatusCode::kResourceExhausted, "out of memory"};
   }
 }
 

@@ -1,9 +1,10 @@
-// Below the public API, failures travel as this exception, so the hot paths carry no status. The
-// engine turns it back into a status at each entry point.
+// The one exception in which failures travel below the public API, so that hot paths carry no
+// status.
 #pragma once
 
 #include <exception>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,7 +18,21 @@ class Error : public std::exception {
  public:
   Error(absl::StatusCode code, std::string message) : code_(code), message_(std::move(message)) {}
 
+  // Raised before anything has changed, so a transaction stays usable.
+  static Error Refusal(absl::StatusCode code, std::string message);
+
+  // DataLoss. Code that does not know the page leaves it to a caller, through BlamePage.
+  static Error Damage(std::optional<PageNumber> page, std::string_view cause);
+
+  // These fill in a field that is still unknown, and the message with it.
+  void BlamePage(PageNumber page);
+  void BlameObject(std::string quoted_name);
+
   absl::StatusCode code() const { return code_; }
+  bool is_damage() const { return code_ == absl::StatusCode::kDataLoss; }
+  bool is_refusal() const { return is_refusal_; }
+  std::optional<PageNumber> page() const { return page_; }
+  const std::string& object() const { return object_; }
   const char* what() const noexcept override { return message_.c_str(); }
 
   // A fresh status each time: one shared between threads trips ThreadSanitizer.
@@ -25,6 +40,10 @@ class Error : public std::exception {
 
  private:
   absl::StatusCode code_;
+  bool is_refusal_ = false;
+  std::optional<PageNumber> page_;
+  std::string object_;
+  std::string cause_;  // Of damage.
   std::string message_;
 };
 
@@ -37,11 +56,9 @@ inline Error WriteTimeout() {
 }
 
 // For a catch block. An exception that is not ours goes on its way.
-[[gnu::cold]] absl::Status CaughtStatus();
+[[gnu::cold]] Error CaughtError();
 
-// "page 12 is damaged: <what>", which the second throws as DataLoss.
-std::string DamageMessage(PageNumber page, std::string_view what);
-[[noreturn]] void ThrowDamage(PageNumber page, std::string_view what);
+[[noreturn]] void ThrowDamage(PageNumber page, std::string_view cause);
 
 // Throws what errno says: "cannot <action> <path>: <reason>".
 [[noreturn]] void ThrowErrno(std::string_view action, const std::filesystem::path& path);

@@ -52,11 +52,20 @@ class Transaction : public PageStore {
   // Keeps the transaction from using the pages in [first, end) that are free now.
   virtual void Avoid(PageNumber first, PageNumber end) = 0;
 
-  // Savepoints nest, and are named by their depth: the first is 0. RollBackTo keeps its savepoint
-  // and Release forgets it; both forget all later ones. They throw only bad_alloc.
-  virtual void SetSavepoint() = 0;
-  virtual void RollBackTo(size_t savepoint) = 0;
-  virtual void Release(size_t savepoint) = 0;
+  // A state to which the transaction can return. Only the pager looks inside.
+  struct Savepoint {
+    uint64_t era;
+    uint64_t outer_era;
+    size_t made;
+    size_t kept;
+    size_t freed;
+  };
+
+  // Savepoints nest. RollBackTo keeps its savepoint and Release ends it; both end all later ones.
+  // They throw only bad_alloc.
+  virtual Savepoint SetSavepoint() = 0;
+  virtual void RollBackTo(const Savepoint& savepoint) = 0;
+  virtual void Release(const Savepoint& savepoint) = 0;
 
   // Everything that `root` reaches must be sealed. `record` is what Replay needs to repeat the
   // changes; without one the commit is a checkpoint. If the root is the same, nothing is written.

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <exception>
 
 #include "tools/commands/commands.h"
 #include "tools/frame/command_line.h"
@@ -30,12 +29,10 @@ ExitStatus Reporting(const Step& step) {
     return step();
   } catch (const OutputClosed&) {
     return ExitStatus::kDone;
-  } catch (const Failure& failure) {
+  } catch (...) {
+    const Failure failure = CaughtFailure();
     Note(failure.message());
     return failure.status();
-  } catch (const std::exception& error) {
-    Note(error.what());
-    return ExitStatus::kSystem;
   }
 }
 

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "ortet/column.h"
 #include "ortet/key_range.h"
 #include "ortet/ortet_c.h"
@@ -18,7 +18,16 @@ int CodeOf(const absl::Status& status);
 [[gnu::cold]] int Report(int code, std::string_view message) noexcept;
 [[gnu::cold]] int ReportException() noexcept;
 
-using internal::Must;
+// For the calls that have only a public form: those of a Database, and of the codec.
+inline void Must(const absl::Status& status) {
+  if (!status.ok()) throw internal::Error(status.code(), std::string(status.message()));
+}
+
+template <typename T>
+T Must(absl::StatusOr<T>&& result) {
+  Must(result.status());
+  return *std::move(result);
+}
 
 // Runs `action`, which returns nothing, or whether it found what was asked for.
 template <typename Action>

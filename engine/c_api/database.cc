@@ -26,16 +26,14 @@ ortet::Options OptionsOf(const ortet_options* given) {
 ortet::WriteTxn& Writer(ortet_txn* txn) {
   if (auto* own = std::get_if<ortet::WriteTxn>(&Given(txn)->txn)) return *own;
   if (auto* borrowed = std::get_if<ortet::WriteTxn*>(&txn->txn)) return **borrowed;
-  RefuseWrite();
+  ortet::internal::TxnState::ThrowOnlyReads();
 }
 
-// Calls `open` with the transaction as what it is, to read or to write.
-template <typename Handle, typename Open>
-int OpenIn(ortet_txn* txn, Handle** handle, Open open) {
-  return Create(handle, [&] {
-    auto* reader = std::get_if<ortet::ReadTxn>(&Given(txn)->txn);
-    return reader != nullptr ? Handle{Must(open(*reader))} : Handle{Must(open(Writer(txn)))};
-  });
+// Only a write transaction creates what is absent.
+Object Open(ortet_txn* txn, const char* name, const ortet::internal::Shape& shape) {
+  auto* reader = std::get_if<ortet::ReadTxn>(&Given(txn)->txn);
+  return reader != nullptr ? Object::Open(*reader, Given(name), shape)
+                           : Object::OpenOrCreate(Writer(txn), Given(name), shape);
 }
 
 }  // namespace
@@ -106,18 +104,19 @@ int ortet_db_write(ortet_db* db, int (*callback)(void*, ortet_txn*), void* conte
 
 int ortet_txn_open_table(ortet_txn* txn, const char* name, const char* key_types,
                          const char* value_types, ortet_table** table) {
-  return OpenIn(txn, table, [&](auto& in) {
-    if (key_types == nullptr && value_types == nullptr) return in.OpenTable(Given(name));
-    return in.OpenTable(Given(name), {ColumnsOf(key_types), ColumnsOf(value_types)});
+  return Create(table, [&] {
+    if (key_types == nullptr && value_types == nullptr)
+      return Open(txn, name, ortet::ObjectKind::kTable);
+    return Open(txn, name, ortet::TableSchema{ColumnsOf(key_types), ColumnsOf(value_types)});
   });
 }
 
 int ortet_txn_open_index(ortet_txn* txn, const char* name, const char* key_types, bool byte_ids,
                          ortet_index** index) {
-  return OpenIn(txn, index, [&](auto& in) {
-    if (key_types == nullptr && !byte_ids) return in.OpenIndex(Given(name));
+  return Create(index, [&] {
+    if (key_types == nullptr && !byte_ids) return Open(txn, name, ortet::ObjectKind::kIndex);
     const auto id = byte_ids ? ortet::IdType::kBytes : ortet::IdType::kInteger;
-    return in.OpenIndex(Given(name), {ColumnsOf(key_types), id});
+    return Open(txn, name, ortet::IndexSchema{ColumnsOf(key_types), id});
   });
 }
 
@@ -135,7 +134,7 @@ int ortet_txn_next_in_sequence(ortet_txn* txn, const char* name, uint64_t* numbe
 int ortet_txn_commit(ortet_txn* txn) {
   return Call([&] {
     if (auto* reader = std::get_if<ortet::ReadTxn>(&Given(txn)->txn)) return reader->Abort();
-    Must(Writer(txn).Commit());
+    ortet::internal::TxnState::Commit(Writer(txn));
   });
 }
 

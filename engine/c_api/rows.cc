@@ -17,13 +17,13 @@ void Seek(auto& cursor, std::string_view key) { cursor.Seek(key); }
 
 void Seek(Pairs& pairs, std::string_view key) {
   const bool forward = pairs.direction == ortet::Direction::kForward;
-  if (Must(pairs.index.Describe()).id == ortet::IdType::kInteger) {
+  if (pairs.index.Describe().id == ortet::IdType::kInteger) {
     return pairs.Seek(key, forward ? 0 : UINT64_MAX);
   }
   // No byte string is the highest, so ask which one this key has.
-  ortet::PairCursor first = pairs.index.Scan(ortet::KeyRange::Only(key), pairs.direction);
+  ortet::PairCursor first = pairs.index.Pairs(ortet::KeyRange::Only(key), pairs.direction);
   pairs.Seek(key, first.Next() ? first.id_bytes() : "");
-  Must(first.status());
+  CheckCursor(first);
 }
 
 template <typename Action>
@@ -32,7 +32,7 @@ int Move(ortet_cursor* cursor, Action action) {
     std::visit(
         [&](auto& items) {
           action(items);
-          Must(items.status());
+          CheckCursor(items);
         },
         Given(cursor)->cursor);
   });
@@ -42,11 +42,9 @@ int Move(ortet_cursor* cursor, Action action) {
 
 int ortet_table_get(const ortet_table* table, ortet_bytes key, ortet_bytes* value) {
   return Call([&] {
-    // Read in place: copying what Get has just stored, in wider pieces, would stall.
-    const auto found = Given(table)->read.Get(View(key));
-    Must(found.status());
-    *Given(value) = found->has_value() ? ToC(**found) : ortet_bytes{};
-    return found->has_value();
+    const std::string_view found = Given(table)->Get(View(key));
+    *Given(value) = ToC(found);
+    return found.data() != nullptr;
   });
 }
 
@@ -59,7 +57,7 @@ int ortet_table_get_many(const ortet_table* table, const ortet_bytes* keys, size
     for (size_t done = 0; done < count; done += kBatch) {
       const size_t size = std::min(kBatch, count - done);
       std::ranges::transform(std::span(Given(keys) + done, size), views.begin(), View);
-      Must(Given(table)->read.GetMany({views.data(), size}, {found.data(), size}));
+      Given(table)->GetMany({views.data(), size}, {found.data(), size});
       std::ranges::transform(std::span(found).first(size), Given(values) + done,
                              [](const auto& value) { return value ? ToC(*value) : ortet_bytes{}; });
     }
@@ -67,66 +65,63 @@ int ortet_table_get_many(const ortet_table* table, const ortet_bytes* keys, size
 }
 
 int ortet_table_put(ortet_table* table, ortet_bytes key, ortet_bytes value) {
-  return Call([&] { Must(Given(table)->write().Put(View(key), View(value))); });
+  return Call([&] { Given(table)->Apply(Change::Put(View(key), View(value))); });
 }
 
 int ortet_table_erase(ortet_table* table, ortet_bytes key) {
-  return Call([&] { return Must(Given(table)->write().Erase(View(key))); });
+  return Call([&] { return Given(table)->Apply(Change::Erase(View(key))) != 0; });
 }
 
 int ortet_table_count(const ortet_table* table, const ortet_range* range, uint64_t* rows) {
-  return Call([&] { *Given(rows) = Must(Given(table)->read.Count(RangeOf(range))); });
+  return Call([&] { *Given(rows) = Given(table)->Count(RangeOf(range)); });
 }
 
 int ortet_table_scan(const ortet_table* table, const ortet_range* range, bool backward,
                      ortet_cursor** cursor) {
-  return Create(cursor,
-                [&] { return Given(table)->read.Scan(RangeOf(range), DirectionOf(backward)); });
+  return Create(cursor, [&] { return Given(table)->Rows(RangeOf(range), DirectionOf(backward)); });
 }
 
 void ortet_table_free(ortet_table* table) { delete table; }
 
 int ortet_index_add(ortet_index* index, ortet_bytes key, uint64_t id) {
-  return Call([&] { Must(Given(index)->write().Add(View(key), id)); });
+  return Call([&] { Given(index)->Apply(Change::Add(View(key), id)); });
 }
 
 int ortet_index_remove(ortet_index* index, ortet_bytes key, uint64_t id) {
-  return Call([&] { return Must(Given(index)->write().Remove(View(key), id)); });
+  return Call([&] { return Given(index)->Apply(Change::Remove(View(key), id)) != 0; });
 }
 
 int ortet_index_contains(const ortet_index* index, ortet_bytes key, uint64_t id) {
-  return Call([&] { return Must(Given(index)->read.Contains(View(key), id)); });
+  return Call([&] { return Given(index)->Contains(View(key), id); });
 }
 
 int ortet_index_add_bytes(ortet_index* index, ortet_bytes key, ortet_bytes id) {
-  return Call([&] { Must(Given(index)->write().Add(View(key), View(id))); });
+  return Call([&] { Given(index)->Apply(Change::Add(View(key), View(id))); });
 }
 
 int ortet_index_remove_bytes(ortet_index* index, ortet_bytes key, ortet_bytes id) {
-  return Call([&] { return Must(Given(index)->write().Remove(View(key), View(id))); });
+  return Call([&] { return Given(index)->Apply(Change::Remove(View(key), View(id))) != 0; });
 }
 
 int ortet_index_contains_bytes(const ortet_index* index, ortet_bytes key, ortet_bytes id) {
-  return Call([&] { return Must(Given(index)->read.Contains(View(key), View(id))); });
+  return Call([&] { return Given(index)->Contains(View(key), View(id)); });
 }
 
 int ortet_index_count(const ortet_index* index, const ortet_range* range, uint64_t* pairs) {
-  return Call([&] { *Given(pairs) = Must(Given(index)->read.CountPairs(RangeOf(range))); });
+  return Call([&] { *Given(pairs) = Given(index)->Count(RangeOf(range)); });
 }
 
 int ortet_index_scan(const ortet_index* index, const ortet_range* range, bool backward,
                      ortet_cursor** cursor) {
   return Create(cursor, [&] {
-    const ortet::ReadIndex& read = Given(index)->read;
     const ortet::Direction direction = DirectionOf(backward);
-    return Pairs{read.Scan(RangeOf(range), direction), read, direction};
+    return Pairs{Given(index)->Pairs(RangeOf(range), direction), *index, direction};
   });
 }
 
 int ortet_index_keys(const ortet_index* index, const ortet_range* range, bool backward,
                      ortet_cursor** cursor) {
-  return Create(cursor,
-                [&] { return Given(index)->read.Keys(RangeOf(range), DirectionOf(backward)); });
+  return Create(cursor, [&] { return Given(index)->Keys(RangeOf(range), DirectionOf(backward)); });
 }
 
 void ortet_index_free(ortet_index* index) { delete index; }
@@ -136,7 +131,7 @@ int ortet_cursor_next(ortet_cursor* cursor, ortet_item* item) {
     return std::visit(
         [&next = *Given(item)](auto& items) {
           if (!items.Next()) {
-            Must(items.status());
+            CheckCursor(items);
             return false;
           }
           next = ItemOf(items);

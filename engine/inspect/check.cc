@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "engine/checks.h"
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "engine/inspect/survey.h"
+#include "engine/txn/checks.h"
 
 namespace ortet {
 

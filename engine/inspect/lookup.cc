@@ -4,21 +4,21 @@
 #include "btree/byte_set.h"
 #include "btree/integer_set.h"
 #include "btree/search.h"
-#include "engine/checks.h"
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "engine/inspect/source.h"
 #include "engine/inspect/tree_reader.h"
+#include "engine/txn/checks.h"
 #include "ortet/inspect.h"
 
 namespace ortet {
 namespace internal {
 namespace {
 
-Object& FindTree(Objects& objects, std::string_view name) {
-  Object* const object = objects.Find(name);
-  if (object == nullptr) RefuseAbsent(name);
-  if (object->entry.kind == ObjectKind::kSequence) RefuseKind(*object, ObjectKind::kTable);
-  return *object;
+StoredObject FindTree(const Catalog& catalog, std::string_view name) {
+  StoredObject object{{std::string(name), {}}};
+  if (!catalog.Find(name, object.entry)) RefuseAbsent(name);
+  if (object.entry.kind == ObjectKind::kSequence) RefuseKind(object, ObjectKind::kTable);
+  return object;
 }
 
 class Outliner final : public TreeReader {
@@ -72,20 +72,21 @@ class Recorder final : public pager::ForwardingSource {
   mutable std::set<pager::PageNumber> listed_;
 };
 
-uint64_t LookUp(Objects& objects, std::string_view name, std::string_view key, const TracedId& id) {
-  const Object& object = FindTree(objects, name);
+uint64_t LookUp(const Catalog& catalog, std::string_view name, std::string_view key,
+                const TracedId& id) {
+  const StoredObject object = FindTree(catalog, name);
   const auto* const integer = std::get_if<uint64_t>(&id);
   const auto* const bytes = std::get_if<std::string_view>(&id);
   if (id.index() != 0 && object.entry.kind != ObjectKind::kIndex) {
     RefuseKind(object, ObjectKind::kIndex);
   }
-  if (integer != nullptr) CheckIdType<uint64_t>(object);
-  if (bytes != nullptr) CheckIdType<std::string_view>(object);
+  if (integer != nullptr) CheckIdType(object, IdType::kInteger);
+  if (bytes != nullptr) CheckIdType(object, IdType::kBytes);
 
-  const std::string_view value = btree::Find(objects.TreeOf(object), key);
+  const std::string_view value = btree::Find(object.entry.TreeIn(catalog.pages()), key);
   if (value.data() == nullptr) return 0;
-  if (integer != nullptr) return btree::IntegerSet(objects.pages(), value).Contains(*integer);
-  if (bytes != nullptr) return btree::ByteSet(objects.pages(), value).Contains(*bytes);
+  if (integer != nullptr) return btree::IntegerSet(catalog.pages(), value).Contains(*integer);
+  if (bytes != nullptr) return btree::ByteSet(catalog.pages(), value).Contains(*bytes);
   return btree::WeightOf(object.entry.page_kind(), value);
 }
 
@@ -97,14 +98,12 @@ absl::StatusOr<std::vector<Fault>> Outline(const Database& database,
                                            const std::function<void(const OutlineNode&)>& visit) {
   return internal::Guard([&] {
     const internal::SnapshotSource source(database);
-    const btree::Subtree catalog = internal::CatalogRoot::From(source.root()).tree;
+    const internal::Catalog catalog(source.mapped(), source.root());
     internal::Outliner outliner(source, max_depth, visit);
     if (name) {
-      internal::Objects objects;
-      objects.Reset(source.mapped(), catalog);
-      outliner.ReadObject({std::string(*name), internal::FindTree(objects, *name).entry});
+      outliner.ReadObject(internal::FindTree(catalog, *name));
     } else {
-      outliner.ReadCatalog(catalog);
+      outliner.ReadCatalog(catalog.root().tree);
     }
     return std::move(outliner.faults());
   });
@@ -116,11 +115,10 @@ absl::StatusOr<LookupTrace> Trace(const Database& database, std::string_view nam
     const internal::SnapshotSource source(database);
     LookupTrace trace;
     const internal::Recorder recorder(source, trace);
-    internal::Objects objects;
-    objects.Reset(recorder, internal::CatalogRoot::From(source.root()).tree);
+    const internal::Catalog catalog(recorder, source.root());
     const auto damage =
-        btree::DamageFrom([&] { trace.rows = internal::LookUp(objects, name, key, id); });
-    if (damage) trace.status = absl::DataLossError(*damage);
+        btree::DamageFrom([&] { trace.rows = internal::LookUp(catalog, name, key, id); });
+    if (damage) trace.status = damage->status();
     return trace;
   });
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/catalog.h"
+#include "engine/catalog/entry.h"
 #include "pager/head.h"
 #include "pager/headers.h"
 #include "pager/log.h"
@@ -14,7 +14,7 @@ using btree::DamageFrom;
 
 void StartAt(const pager::CommitState& state, Origin& origin) {
   if (auto damage = DamageFrom([&] { origin.catalog = CatalogRoot::From(state.root).tree; })) {
-    origin.doubt = std::move(damage);
+    origin.doubt = damage->what();
   }
   origin.freed.resize(origin.pages->page_count());
   const auto note_freed = [&](pager::PageRun run, PageUse use) {
@@ -58,8 +58,8 @@ Origin FromBareFile(const std::filesystem::path& path, const ProgressCallback& p
   std::optional<pager::CommitState> state = slots.states[slots.newer()];
   origin.doubt = why_unopened;
   if (state) {
-    origin.doubt =
-        DamageFrom([&] { origin.records = pager::ReadLog(file.storage(), *state).payloads; });
+    const auto read_log = [&] { origin.records = pager::ReadLog(file.storage(), *state).payloads; };
+    origin.doubt = DamageFrom(read_log).transform(&pager::Error::what);
   }
   if (origin.doubt) {
     const std::optional<pager::CommitState> head = HeadOf(file);
@@ -75,7 +75,7 @@ Origin FindOrigin(const std::filesystem::path& path, const ProgressCallback& pro
   std::unique_ptr<SnapshotSource> snapshot;
   const auto damage = DamageFrom(
       [&] { snapshot = std::make_unique<SnapshotSource>(OpenToInspect(path), progress); });
-  if (damage) return FromBareFile(path, progress, *damage);
+  if (damage) return FromBareFile(path, progress, damage->what());
   const pager::CommitState state = snapshot->state();
   Origin origin;
   origin.pages = std::move(snapshot);

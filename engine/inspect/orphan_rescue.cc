@@ -105,7 +105,7 @@ std::map<uint32_t, StoredObject> OrphanRescue::ReadOldCatalogs(const KeyRanges& 
 // The entry's root is followed unless one of the tree's leaves was written after the entry.
 void OrphanRescue::Recover(const StoredObject& object) {
   Destination to(txn_, object.entry, [&] { return names_.For(object); });
-  to.Create();
+  to.Open();
   const std::vector<Orphan>& leaves = orphans_[object.entry.tree_id];
   if (leaves.empty() || leaves[0].birth <= object.listed_at) {
     return FillGaps(object, copier_.CopyTree(object, to));

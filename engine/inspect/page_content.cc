@@ -4,7 +4,7 @@
 #include "btree/id_block.h"
 #include "btree/inline_ids.h"
 #include "btree/search.h"
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "engine/inspect/survey.h"
 #include "engine/inspect/tree_reader.h"
 #include "ortet/inspect.h"
@@ -74,7 +74,7 @@ PageContent ReadPage(const btree::PageReader& pages, uint64_t number,
     DecodeNode(node, objects, content);
     content.use = UseOf(node);
   });
-  content.problem = problem.value_or("");
+  if (problem) content.problem = problem->what();
   return content;
 }
 
@@ -154,7 +154,7 @@ absl::StatusOr<PageContent> InspectPage(const std::filesystem::path& path, uint6
       content = number < source.page_count() ? internal::ReadPageInUse(source, number)
                                              : internal::ReadLoosePage(path, number, "");
     });
-    return damage ? internal::ReadLoosePage(path, number, *damage) : content;
+    return damage ? internal::ReadLoosePage(path, number, damage->what()) : content;
   });
 }
 

@@ -2,28 +2,21 @@
 
 #include <utility>
 
-#include "engine/guard.h"
-
 namespace ortet::internal {
 
-void Destination::Create() {
-  if (!name_) return;
-  const std::string name = std::exchange(name_, nullptr)();
-  switch (entry_.kind) {
-    case ObjectKind::kTable:
-      table_ = Must(txn_.OpenTable(name, {entry_.key, entry_.value}));
-      return;
-    case ObjectKind::kIndex:
-      index_ = Must(txn_.OpenIndex(name, {entry_.key, entry_.id}));
-      return;
-    case ObjectKind::kSequence:
-      return Must(txn_.SetSequence(name, entry_.next));
+const Object& Destination::Open() {
+  if (object_) return *object_;
+  const ObjectInfo info = NamedEntry{name_(), entry_}.info();
+  object_ = Object::OpenOrCreate(txn_, info.name, info);
+  if (info.kind == ObjectKind::kSequence) {
+    object_->Apply({.kind = Change::kSetSequence, .number = info.next});
   }
+  return *object_;
 }
 
 std::vector<Fault> RowCopier::CopyTree(const StoredObject& object, Destination& to) {
   to_ = &to;
-  to.Create();
+  to.Open();
   ReadObject(object, btree::RowParts::kKeysAndValues);
   return TakeLosses();
 }
@@ -66,20 +59,20 @@ bool RowCopier::OnKey(std::string_view key, uint64_t weight) {
 
 void RowCopier::OnValue(std::string_view key, std::string_view value) {
   TreeReader::OnValue(key, value);
-  if (in_catalog() || (wanted_ != nullptr && Must(to_->table().Get(key)))) return;
-  Must(to_->table().Put(key, value));
+  if (in_catalog() || (wanted_ != nullptr && to_->Open().Get(key).data() != nullptr)) return;
+  to_->Open().Apply(Change::Put(key, value));
   ++rows_copied_;
 }
 
 void RowCopier::OnIds(std::string_view key, std::span<const uint64_t> ids) {
-  WriteIndex& index = to_->index();
-  for (const uint64_t id : ids) Must(index.Add(key, id));
+  const Object& index = to_->Open();
+  for (const uint64_t id : ids) index.Apply(Change::Add(key, id));
   rows_copied_ += ids.size();
 }
 
 void RowCopier::OnId(std::string_view key, std::string_view id) {
   TreeReader::OnId(key, id);
-  Must(to_->index().Add(key, id));
+  to_->Open().Apply(Change::Add(key, id));
   ++rows_copied_;
 }
 

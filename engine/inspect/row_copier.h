@@ -8,7 +8,7 @@
 
 #include "engine/inspect/key_ranges.h"
 #include "engine/inspect/tree_reader.h"
-#include "ortet/transaction.h"
+#include "engine/object/object.h"
 
 namespace ortet::internal {
 
@@ -19,16 +19,13 @@ class Destination {
   Destination(WriteTxn& txn, const CatalogEntry& entry, std::function<std::string()> name)
       : txn_(txn), entry_(entry), name_(std::move(name)) {}
 
-  void Create();
-  WriteTable& table() { return Create(), *table_; }
-  WriteIndex& index() { return Create(), *index_; }
+  const Object& Open();
 
  private:
   WriteTxn& txn_;
   const CatalogEntry& entry_;
   std::function<std::string()> name_;
-  std::optional<WriteTable> table_;
-  std::optional<WriteIndex> index_;
+  std::optional<Object> object_;
 };
 
 // Walks trees of the damaged file, and writes the rows that it meets.

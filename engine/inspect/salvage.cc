@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "engine/access.h"
-#include "engine/engine.h"
+#include "engine/base/access.h"
+#include "engine/database/engine.h"
+#include "engine/database/new_file.h"
 #include "engine/inspect/origin.h"
 #include "engine/inspect/orphan_rescue.h"
-#include "engine/new_file.h"
-#include "engine/redo.h"
+#include "engine/txn/replay.h"
 
 namespace ortet {
 namespace internal {
@@ -16,22 +16,22 @@ namespace {
 class Salvager {
  public:
   Salvager(Origin origin, Database& target)
-      : origin_(std::move(origin)), target_(target), copier_(*origin_.pages) {}
+      : origin_(std::move(origin)), target_(Engine::Of(target)), copier_(*origin_.pages) {}
 
   SalvageReport Run() && {
     CopyCommit();
     if (!origin_.records.empty()) ReplayLog();
 
-    WriteTxn txn = Must(target_.BeginWrite());
+    WriteTxn txn = target_.BeginWrite();
     UncertainNames names(txn);
     if (origin_.doubt) Demote(txn, names);
     if (!lost_names_.empty() || !gaps_.empty()) RescueOrphans(txn, names);
-    for (ObjectInfo& info : Must(txn.List())) {
+    for (ObjectInfo& info : TxnState::Of(txn).DescribeAll()) {
       const std::optional<std::string> source = names.SourceOf(info.name);
       std::string name = source.value_or(info.name);
       report_.objects.push_back({std::move(info), std::move(name), !source});
     }
-    Must(txn.Commit());
+    TxnState::Commit(txn);
     return std::move(report_);
   }
 
@@ -42,33 +42,35 @@ class Salvager {
     report_.losses = copier_.TakeLosses();
     for (const Fault& fault : report_.losses) lost_names_.Add(fault.keys);
 
-    WriteTxn txn = Must(target_.BeginWrite());
+    WriteTxn txn = target_.BeginWrite();
     for (const StoredObject& object : objects_) {
       Destination to(txn, object.entry, [&] { return object.name; });
       std::vector<Fault> gaps = copier_.CopyTree(object, to);
       report_.losses.insert(report_.losses.end(), gaps.begin(), gaps.end());
       if (!gaps.empty()) gaps_.emplace_back(&object, std::move(gaps));
     }
-    Must(txn.Commit());
+    TxnState::Commit(txn);
   }
 
   // The log's records are logical, so they apply to the copy as they would have to the original.
   void ReplayLog() {
     const auto failure = btree::DamageFrom([&] {
-      const auto txn = Engine::Of(target_).pager().BeginWrite();
+      const auto txn = target_.pager().BeginWrite();
       const pager::Root root = ReplayRecord(*txn, txn->root(), origin_.records);
       txn->Commit(root, std::nullopt, pager::Durability::kSync);
     });
-    if (failure) origin_.doubt = "the latest commits cannot be replayed: " + *failure;
+    if (failure)
+      origin_.doubt = std::string("the latest commits cannot be replayed: ") + failure->what();
   }
 
   void Demote(WriteTxn& txn, UncertainNames& names) {
     report_.losses.insert(report_.losses.begin(),
                           {.message = *origin_.doubt + "; so no row is known to be current"});
-    for (const ObjectInfo& info : Must(txn.List())) {
+    for (const ObjectInfo& info : TxnState::Of(txn).DescribeAll()) {
       const auto listed = std::ranges::lower_bound(objects_, info.name, {}, &StoredObject::name);
       const bool known = listed != objects_.end() && listed->name == info.name;
-      Must(txn.Rename(info.name, names.For(known ? *listed : StoredObject{info.name, {}})));
+      const std::string name = names.For(known ? *listed : StoredObject{{info.name, {}}});
+      Object::Open(txn, info.name).Apply({Change::kRename, name});
     }
   }
 
@@ -83,7 +85,7 @@ class Salvager {
   }
 
   Origin origin_;
-  Database& target_;
+  Engine& target_;
   RowCopier copier_;
   std::vector<StoredObject> objects_;
   std::vector<std::pair<const StoredObject*, std::vector<Fault>>> gaps_;

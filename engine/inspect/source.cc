@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/engine.h"
-#include "engine/guard.h"
+#include "engine/base/errors.h"
+#include "engine/database/engine.h"
 #include "pager/survey.h"
 
 namespace ortet::internal {
@@ -47,11 +47,11 @@ FileSource::FileSource(const std::filesystem::path& path, ProgressCallback progr
   files_ = {&storage_, static_cast<uint32_t>(std::min<uint64_t>(pages, UINT32_MAX))};
 }
 
-Database OpenToInspect(const std::filesystem::path& path) {
-  absl::StatusOr<Database> database = Database::Open(path, {.read_only = true});
-  // That is the code of EIO.
-  if (absl::IsUnknown(database.status())) Must(absl::DataLossError(database.status().message()));
-  return Must(std::move(database));
+Database OpenToInspect(const std::filesystem::path& path) try {
+  return Engine::Open(path, {.read_only = true, .single_machine = true});
+} catch (const Error& error) {
+  if (error.code() != absl::StatusCode::kUnknown) throw;  // That is the code of EIO.
+  throw Error(absl::StatusCode::kDataLoss, error.what());
 }
 
 }  // namespace ortet::internal

@@ -66,7 +66,8 @@ class FileSource final : public Source {
   pager::Storage storage_;
 };
 
-// Read-only. Throws the error; a bad sector counts as damage.
+// Read-only, and on any file system, since it serves files that need rescuing. A bad sector counts
+// as damage.
 Database OpenToInspect(const std::filesystem::path& path);
 
 }  // namespace ortet::internal

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "engine/inspect/heavy_keys.h"
 #include "engine/inspect/survey.h"
 #include "engine/inspect/tree_reader.h"
@@ -27,11 +27,11 @@ FileSummary Glance(const SnapshotSource& source) {
   for (const StoredObject& stored : objects) {
     ObjectSummary& object = summary.objects.emplace_back();
     object.info = stored.info();
-    const btree::Tree tree{&source.mapped(), stored.entry.page_kind(), stored.entry.tree};
+    const btree::Tree tree = stored.entry.TreeIn(source.mapped());
     if (const auto damage = btree::DamageFrom([&] { Probe(tree, object); })) {
       object.heaviest_exact = false;
       summary.faults.push_back(
-          {.scope = Fault::Scope::kObject, .message = *damage, .object = object.info});
+          {.scope = Fault::Scope::kObject, .message = damage->what(), .object = object.info});
     }
   }
   source.ListPagerPages(

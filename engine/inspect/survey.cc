@@ -6,9 +6,9 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "engine/checks.h"
 #include "engine/inspect/heavy_keys.h"
 #include "engine/inspect/tree_reader.h"
+#include "engine/txn/checks.h"
 
 namespace ortet::internal {
 namespace {

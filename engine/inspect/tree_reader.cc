@@ -109,7 +109,7 @@ bool TreeReader::OnKey(std::string_view key, uint64_t /*weight*/) {
 
 void TreeReader::OnValue(std::string_view key, std::string_view value) {
   if (in_catalog()) {
-    StoredObject object{std::string(key), {}, node_birth_};
+    StoredObject object{{std::string(key), {}}, node_birth_};
     object.entry.Decode(value);
     if (!SuitsItsKind(object.entry)) ThrowMalformed("an entry of the catalog contradicts itself");
     listed_.push_back(std::move(object));

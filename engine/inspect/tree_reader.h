@@ -6,18 +6,15 @@
 #include <vector>
 
 #include "btree/walker.h"
-#include "engine/catalog.h"
+#include "engine/catalog/entry.h"
 #include "ortet/check.h"
 #include "ortet/inspect.h"
 
 namespace ortet::internal {
 
-struct StoredObject {
-  std::string name;
-  CatalogEntry entry;
+struct StoredObject : NamedEntry {
   pager::TxnId listed_at{};  // When the catalog's leaf that holds it was written.
 
-  ObjectInfo info() const { return entry.Describe(name); }
   btree::TreeIdentity identity() const;
 };
 

@@ -1,6 +1,7 @@
 #include "engine/inspect/uncertain_names.h"
 
 #include "absl/strings/str_cat.h"
+#include "engine/object/object.h"
 #include "ortet/utf8.h"
 
 namespace ortet::internal {
@@ -14,7 +15,7 @@ std::string UncertainNames::For(const StoredObject& object, std::string_view suf
     const std::string end = std::string(suffix) + (attempt > 1 ? absl::StrCat(".", attempt) : "");
     while (stem.size() + end.size() > kMaxNameSize || !IsUtf8(stem)) stem.pop_back();
     name = stem + end;
-    if (!txn_.Describe(name).ok() && sources_.emplace(name, object.name).second) return name;
+    if (!Object::Find(txn_, name) && sources_.emplace(name, object.name).second) return name;
   }
 }
 

@@ -10,17 +10,18 @@ namespace {
 
 class ByteKeyStream final : public ByteStream {
  public:
-  ByteKeyStream(const ReadIndex& index, std::string_view key, Direction direction, bool seeks)
+  ByteKeyStream(const internal::Object& index, std::string_view key, Direction direction,
+                bool seeks)
       : ByteStream(direction),
         key_(key),
-        cursor_(index.Scan(KeyRange::Only(key), direction)),
+        cursor_(index.Pairs(KeyRange::Only(key), direction)),
         reads_before_seek_(seeks ? 0 : 8) {
     Next();
   }
 
   void Next() override {
     head_ = cursor_.Next() ? std::optional(cursor_.id_bytes()) : std::nullopt;
-    if (!head_) Must(cursor_.status());
+    if (!head_) CheckCursor(cursor_);
   }
 
  private:
@@ -139,7 +140,7 @@ class ByteUnion final : public ByteStream {
 
 }  // namespace
 
-ByteStream::Pointer ByteStream::OfKey(const ReadIndex& index, std::string_view key,
+ByteStream::Pointer ByteStream::OfKey(const internal::Object& index, std::string_view key,
                                       Direction direction, bool seeks) {
   return std::make_unique<ByteKeyStream>(index, key, direction, seeks);
 }

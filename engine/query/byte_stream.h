@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ortet/index.h"
+#include "engine/object/object.h"
 
 namespace ortet::query {
 
@@ -17,7 +17,7 @@ class ByteStream {
   using Pointer = std::unique_ptr<ByteStream>;
 
   // As IntegerStream's. Each starts at its first id.
-  static Pointer OfKey(const ReadIndex& index, std::string_view key, Direction direction,
+  static Pointer OfKey(const internal::Object& index, std::string_view key, Direction direction,
                        bool seeks);
   static Pointer OfList(std::vector<std::string> ids, Direction direction);
   static Pointer IntersectionOf(std::vector<Pointer> operands);

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/checks.h"
+#include "engine/txn/checks.h"
 #include "ortet/condition.h"
 
 namespace ortet {

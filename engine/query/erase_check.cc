@@ -80,11 +80,12 @@ bool Repeats(const Condition& other, Selection& anchor, size_t width, bool is_pa
       "both. For an id or a value, read the matches and erase those you choose"));
 }
 
+}  // namespace
+
 // Few anchors can pass, since any two of one sort must differ in width. So this is not quadratic.
-template <typename Source>
-void CheckAnchors(const Source& source, std::span<const Condition> conditions) {
+void CheckSameColumns(const Object& source, std::span<const Condition> conditions) {
   if (conditions.size() < 2) return;
-  const ObjectInfo object = Must(source.Describe());
+  const ObjectInfo object = source.Describe();
   for (const Condition& anchor : conditions) {
     if (anchor.op == Op::kNe || !HasLookalikeColumn(object, anchor.op)) continue;
     // An empty list erases nothing, whatever was meant.
@@ -100,16 +101,6 @@ void CheckAnchors(const Source& source, std::span<const Condition> conditions) {
       if (!Repeats(other, selection, width, is_pattern)) RefusePair(selection, anchor, other);
     }
   }
-}
-
-}  // namespace
-
-void CheckSameColumns(const ReadTable& table, std::span<const Condition> conditions) {
-  CheckAnchors(table, conditions);
-}
-
-void CheckSameColumns(const ReadIndex& index, std::span<const Condition> conditions) {
-  CheckAnchors(index, conditions);
 }
 
 }  // namespace ortet::query

@@ -69,7 +69,7 @@ IdExpression::Node::~Node() {
 
 IdExpression IdExpression::Of(const ReadIndex& index, std::vector<Condition> conditions) {
   auto node = std::make_shared<Node>();
-  node->index = index;
+  node->index.emplace(index);
   node->conditions = std::move(conditions);
   return {std::move(node)};
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/object/object.h"
 #include "ortet/query_run.h"
 
 namespace ortet::internal {
@@ -19,7 +20,7 @@ struct IdExpression::Node {
   bool MergesInto(Kind outer) const { return kind == outer && !operands.empty(); }
 
   Kind kind = Kind::kIndex;
-  std::optional<ReadIndex> index;
+  std::optional<Object> index;
   std::vector<Condition> conditions;
   std::vector<IdExpression> operands;
 

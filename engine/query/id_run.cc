@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "engine/query/byte_stream.h"
 #include "engine/query/integer_stream.h"
 #include "engine/query/live_set.h"

@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "engine/base/sort_numbers.h"
 #include "engine/query/selection.h"
-#include "engine/sort_numbers.h"
 
 namespace ortet::query {
 namespace {
@@ -29,7 +29,7 @@ class KeyStream final : public IntegerStream {
     if (!seeks_) return IntegerStream::KeepMembers(ids);
     if (backward_) Complement(ids);
     const size_t kept = cursor_.KeepMembers(ids);
-    Must(cursor_.status());
+    CheckCursor(cursor_);
     if (backward_) Complement(ids.first(kept));
     return kept;
   }
@@ -50,14 +50,14 @@ class KeyStream final : public IntegerStream {
   void MarkFrom(uint64_t target, uint64_t first, Window& bits) override {
     if (backward_) return IntegerStream::MarkFrom(target, first, bits);
     cursor_.MarkWindow(first, bits);
-    Must(cursor_.status());
+    CheckCursor(cursor_);
     cursor_at_ = first + kWindowIds;
   }
 
   Batch Read() {
     Batch ids = cursor_.NextBatch();
     if (ids.empty()) {
-      Must(cursor_.status());
+      CheckCursor(cursor_);
       return ids;
     }
     if (backward_) {
@@ -112,7 +112,7 @@ class ListStream final : public IntegerStream {
 
 }  // namespace
 
-IntegerStream::Pointer IntegerStream::OfKey(const ReadIndex& index, std::string_view key,
+IntegerStream::Pointer IntegerStream::OfKey(const internal::Object& index, std::string_view key,
                                             Direction direction, bool seeks) {
   return std::make_unique<KeyStream>(index.Ids(key, direction), direction == Direction::kBackward,
                                      seeks);

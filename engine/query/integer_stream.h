@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ortet/index.h"
+#include "engine/object/object.h"
 
 namespace ortet::query {
 
@@ -36,7 +36,7 @@ class IntegerStream {
   using Pointer = std::unique_ptr<IntegerStream>;
 
   // `seeks` says that targets will lie far apart, so that reading up to one would be a waste.
-  static Pointer OfKey(const ReadIndex& index, std::string_view key, Direction direction,
+  static Pointer OfKey(const internal::Object& index, std::string_view key, Direction direction,
                        bool seeks);
   static Pointer OfList(std::vector<uint64_t> ids, Direction direction);
   // The first operand drives.

@@ -4,14 +4,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "engine/query/id_filter.h"
 #include "engine/query/selection.h"
 #include "ortet/query_run.h"
 
 namespace ortet::internal {
-
-using query::Must;
 
 template <typename Source, IdKind IdOfSource>
 class KeyRun<Source, IdOfSource>::Walk {
@@ -49,7 +47,7 @@ class KeyRun<Source, IdOfSource>::Walk {
         if (!filters()) unfiltered = std::exchange(limit_, 0);
         return true;
       }
-      Must(cursor.status());
+      CheckCursor(cursor);
     } while (OpenNextRange(cursor));
     return false;
   }
@@ -64,7 +62,7 @@ class KeyRun<Source, IdOfSource>::Walk {
     if (!filters()) {
       count = CountRanges();
     } else if constexpr (!kOfRows) {
-      selection_.ForEachKey(source_, [&](const KeyCursor& key) { count += key.count(); });
+      selection_.ForEachKey([&](const KeyCursor& key) { count += key.count(); });
     }
     return spec.slice.CountWithin(count - passed_);
   }
@@ -90,21 +88,21 @@ class KeyRun<Source, IdOfSource>::Walk {
     return backward() ? KeyRange::Before(range.begin) : KeyRange::From(*range.end);
   }
 
-  uint64_t CountOf(const KeyRange& range) const {
+  Cursor Scan(const KeyRange& range) const {
     if constexpr (kOfRows) {
-      return Must(source_.Count(range));
+      return source_.Rows(range, direction_);
     } else {
-      return Must(source_.CountPairs(range));
+      return source_.Pairs(range, direction_);
     }
   }
 
   uint64_t CountRanges() const {
     uint64_t count = 0;
-    for (const KeyRange& range : selection_.ranges()) count += CountOf(range);
+    for (const KeyRange& range : selection_.ranges()) count += source_.Count(range);
     return count;
   }
 
-  void Resume(const std::string& key, const Id& id) {
+  void Resume(const std::string& key, IdView<Id> id) {
     const KeyRange only = KeyRange::Only(key);
     if constexpr (kOfRows) {
       selection_.Narrow(Beyond(only));
@@ -115,9 +113,9 @@ class KeyRun<Source, IdOfSource>::Walk {
           !selection_.Matches(key)) {
         return;
       }
-      const uint64_t below = Must(source_.Rank(key, id)) - CountOf(KeyRange::Before(key));
-      passed_ = backward() ? Must(source_.Count(key)) - below
-                           : below + (Must(source_.Contains(key, id)) ? 1 : 0);
+      const uint64_t below = source_.Rank(key, id) - source_.Count(KeyRange::Before(key));
+      passed_ =
+          backward() ? source_.CountIds(key) - below : below + (source_.Contains(key, id) ? 1 : 0);
     }
   }
 
@@ -128,7 +126,7 @@ class KeyRun<Source, IdOfSource>::Walk {
       const KeyRange& range = ranges[backward() ? ranges.size() - 1 - index : index];
       uint64_t skipped = std::exchange(passed_, 0);
       if (offset_ > 0 && !filters()) {
-        const uint64_t available = CountOf(range) - skipped;
+        const uint64_t available = source_.Count(range) - skipped;
         if (offset_ >= available) {
           offset_ -= available;
           continue;
@@ -136,7 +134,7 @@ class KeyRun<Source, IdOfSource>::Walk {
         skipped += std::exchange(offset_, 0);
       }
       range_ = &range;
-      cursor = source_.Scan(range, direction_);
+      cursor = Scan(range);
       cursor.Skip(skipped);
       return true;
     }
@@ -156,11 +154,11 @@ class KeyRun<Source, IdOfSource>::Walk {
       misses_ = 0;
       refused = filter_->Skip(cursor, direction_);
     }
-    if (refused) cursor = source_.Scan(range_->Intersect(Beyond(*refused)), direction_);
+    if (refused) cursor = Scan(range_->Intersect(Beyond(*refused)));
     return false;
   }
 
-  Source source_;
+  Object source_;
   query::Selection selection_;
   std::optional<query::IdFilter<Source, Id>> filter_;
   Direction direction_;
@@ -185,7 +183,7 @@ absl::StatusOr<std::string> KeyRun<Source, IdOfSource>::Explain(const Spec& spec
 template <typename Source, IdKind IdOfSource>
 absl::StatusOr<std::vector<KeyRange>> KeyRun<Source, IdOfSource>::Ranges(const Spec& spec) {
   return Guard([&]() -> query::Ranges {
-    return query::Selection(spec.source, *spec.conditions.All()).ranges();
+    return query::Selection(Object(spec.source), *spec.conditions.All()).ranges();
   });
 }
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "engine/index_watcher.h"
-#include "engine/txn_state.h"
+#include "engine/txn/index_watcher.h"
+#include "engine/txn/txn_state.h"
 
 namespace ortet::query {
 
@@ -17,10 +17,10 @@ class LiveSet<Id>::Watcher final : public internal::IndexWatcher {
   void Serve(Node& index) { nodes_.push_back(&index); }
   void OnRead() { first_unread_savepoint_ = SIZE_MAX; }
 
-  void OnAdd(std::string_view key, AnyId any_id) override {
-    const Id id(std::get<internal::IdView<Id>>(any_id));
+  void OnAdd(const internal::Change& add) override {
+    const Id id(std::get<internal::IdView<Id>>(std::pair(add.number, add.bytes)));
     if (set_.stale_ || !set_.precedes_(set_.position_, id)) return;
-    for (Node* index : nodes_) set_.NoteAdded(*index, key, id);
+    for (Node* index : nodes_) set_.NoteAdded(*index, add.key, id);
   }
 
   void OnSavepoint(size_t savepoint) override {
@@ -62,16 +62,15 @@ void LiveSet<Id>::Build(Node& node) {
 template <typename Id>
 [[gnu::noinline]] void LiveSet<Id>::OpenIndex(Node& index) {
   Selection& selection = *index.plan->selection;
-  selection.ForEachKey(*index.plan->expression->index,
-                       [&](const KeyCursor& key) { index.keys.emplace(position_, key.key()); });
+  selection.ForEachKey([&](const KeyCursor& key) { index.keys.emplace(position_, key.key()); });
   spare_hints_ += 1 + selection.ranges().size() + index.keys.size();
 
-  internal::TxnState& txn = internal::TxnState::Of(selection.handle());
+  internal::TxnState& txn = internal::TxnState::Of(selection.source().handle());
   if (!txn.writes()) return;
-  std::shared_ptr<Watcher>& watcher = watchers_[selection.handle().object];
+  std::shared_ptr<Watcher>& watcher = watchers_[selection.source().handle().object];
   if (!watcher) {
     watcher = std::make_shared<Watcher>(*this);
-    txn.write_state().editor.Watch(*selection.handle().object, watcher);
+    txn.write_state().editor.watchers().Add(*selection.source().handle().object, watcher);
   }
   watcher->Serve(index);
 }
@@ -122,14 +121,14 @@ std::optional<Id> LiveSet<Id>::Bound(Node& node, Start start) {
 }
 
 template <typename Id>
-[[gnu::noinline]] std::optional<Id> LiveSet<Id>::BoundOfKey(const ReadIndex& index,
+[[gnu::noinline]] std::optional<Id> LiveSet<Id>::BoundOfKey(const Object& index,
                                                             const std::string& key,
                                                             Start start) const {
   const auto first = [&](auto& cursor, auto id_of) -> std::optional<Id> {
     while (cursor.Next()) {
       if (start == Start::kAt || (cursor.*id_of)() != position_) return Id((cursor.*id_of)());
     }
-    Must(cursor.status());
+    CheckCursor(cursor);
     return std::nullopt;
   };
   if constexpr (std::is_same_v<Id, uint64_t>) {
@@ -137,7 +136,7 @@ template <typename Id>
     ids.Seek(position_);
     return first(ids, &IdCursor::id);
   } else {
-    PairCursor pairs = index.Scan(KeyRange::Only(key), precedes_.direction);
+    PairCursor pairs = index.Pairs(KeyRange::Only(key), precedes_.direction);
     pairs.Seek(key, position_);
     return first(pairs, &PairCursor::id_bytes);
   }

@@ -69,7 +69,7 @@ class LiveSet {
   // which there is no member, or nothing if none is left. Since no node is ever asked about more
   // than the position, none passes over an id that a later write could make a result.
   std::optional<Id> Bound(Node& node, Start start);
-  std::optional<Id> BoundOfKey(const ReadIndex& index, const std::string& key, Start start) const;
+  std::optional<Id> BoundOfKey(const Object& index, const std::string& key, Start start) const;
   std::optional<Id> BoundOfList(Start start) const;
   template <typename Part, typename BoundOfPart>
   std::optional<Id> FirstBound(Hints<Part>& hints, BoundOfPart bound_of);
@@ -78,7 +78,7 @@ class LiveSet {
   InDirection precedes_;
   Id position_;
   Node root_;
-  std::map<const internal::Object*, std::shared_ptr<Watcher>> watchers_;
+  std::map<const internal::OpenObject*, std::shared_ptr<Watcher>> watchers_;
   // How many more hints may be added. It starts above the number that listing the keys again would
   // make, so that both memory and the average cost of an add stay bounded.
   size_t spare_hints_ = 1024;

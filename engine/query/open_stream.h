@@ -44,16 +44,16 @@ class StreamOpener {
   // Ids are in order only within a key. Large keys are merged as they are read; the ids of small
   // ones are read at once, a run of keys at a time, and sorted.
   [[gnu::noinline]] Pointer OpenIndex(Plan& plan, uint64_t visits) {
-    const ReadIndex& index = *plan.expression->index;
+    const Object& index = *plan.expression->index;
     Selection& selection = *plan.selection;
     std::vector<Pointer> streams;
     std::vector<Id> loose;
     for (const KeyRange& range : selection.ranges()) {
       std::optional<std::string> run;
       const auto end_run = [&](std::optional<std::string> end) {
-        PairCursor pairs = index.Scan({*std::exchange(run, std::nullopt), std::move(end)});
+        PairCursor pairs = index.Pairs({*std::exchange(run, std::nullopt), std::move(end)});
         while (pairs.Next()) loose.emplace_back(internal::IdOf<Id>(pairs));
-        Must(pairs.status());
+        CheckCursor(pairs);
       };
       KeyCursor keys = index.Keys(range);
       while (keys.Next()) {
@@ -69,7 +69,7 @@ class StreamOpener {
         ++cursors_;
         streams.push_back(Stream::OfKey(index, keys.key(), slice_.direction, seeks));
       }
-      Must(keys.status());
+      CheckCursor(keys);
       if (run) end_run(range.end);
     }
     if (!loose.empty() || streams.empty()) {

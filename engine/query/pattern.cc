@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "absl/strings/ascii.h"
-#include "engine/checks.h"
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 #include "engine/query/case_fold.h"
+#include "engine/txn/checks.h"
 #include "ortet/condition.h"
 
 namespace ortet::query {

@@ -13,18 +13,18 @@ using internal::IdExpression;
 
 // Not inlined, so that each level of a deep expression takes little stack.
 [[gnu::noinline]] void PlanIndex(const IdExpression::Node& expression, IdType id_type, Plan& plan) {
-  const ReadIndex& index = *expression.index;
+  const Object& index = *expression.index;
   plan.kind = Plan::Kind::kIndex;
   plan.expression = &expression;
   Selection& selection = plan.selection.emplace(index, expression.conditions);
   selection.CheckIdType(id_type);
   if (selection.exact()) {
     for (const KeyRange& range : selection.ranges()) {
-      plan.count += Must(index.CountPairs(range));
-      plan.keys += Must(index.CountKeys(range));
+      plan.count += index.Count(range);
+      plan.keys += index.CountKeys(range);
     }
   } else {
-    selection.ForEachKey(index, [&](const KeyCursor& key) {
+    selection.ForEachKey([&](const KeyCursor& key) {
       plan.count += key.count();
       ++plan.keys;
     });

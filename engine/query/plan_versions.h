@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/query/plan.h"
-#include "engine/txn_state.h"
+#include "engine/txn/txn_state.h"
 
 namespace ortet::query {
 
@@ -48,7 +48,7 @@ class PlanVersions {
   };
 
   void Collect(const Plan& plan) {
-    if (plan.selection) seen_.push_back({plan.selection->handle()});
+    if (plan.selection) seen_.push_back({plan.selection->source().handle()});
     for (const Plan& operand : plan.operands) Collect(operand);
   }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "engine/guard.h"
+#include "engine/base/errors.h"
 
 namespace ortet::query {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/access.h"
-#include "engine/checks.h"
+#include "engine/base/access.h"
+#include "engine/txn/checks.h"
 
 namespace ortet::query {
 namespace {
@@ -27,7 +27,8 @@ void AppendCondition(std::string* out, const Condition& condition) {
 
 }  // namespace
 
-void Selection::Select(std::span<const Condition> conditions) {
+Selection::Selection(const Object& source, std::span<const Condition> conditions)
+    : source_(source), object_(source.Describe()) {
   // By halves, so that a range is copied once for each level and not once for each condition.
   const auto overlap = [this](const auto& self, std::span<const Condition> some) -> Ranges {
     if (some.size() == 1) {
@@ -41,8 +42,9 @@ void Selection::Select(std::span<const Condition> conditions) {
   try {
     CheckWideNe(conditions);
     ranges_ = conditions.empty() ? Ranges(1) : overlap(overlap, conditions);
-  } catch (const internal::Refusal& refusal) {
-    Refuse(refusal.what());
+  } catch (internal::Error& error) {
+    error.BlameObject(internal::Quote(object_.name));
+    throw;
   }
 }
 
@@ -118,15 +120,18 @@ void Selection::CheckIdType(IdType wanted) const {
 }
 
 void Selection::Refuse(std::string_view why) const {
-  internal::Refuse(internal::Quote(object_.name).append(": ").append(why));
+  auto error = internal::Error::Refusal(absl::StatusCode::kInvalidArgument, std::string(why));
+  error.BlameObject(internal::Quote(object_.name));
+  throw error;
 }
 
 void Selection::RefuseDamagedKey(const absl::Status& cause) const {
-  const absl::Status damage = absl::DataLossError(
-      absl::StrCat(internal::Quote(object_.name), " has a damaged key: ", cause.message()));
   // Raised within a read, so that the transaction learns of it as of any other damage.
-  internal::Throw(internal::Reading(
-      handle_, [&](internal::TxnState&, const btree::Tree&) { internal::Throw(damage); }));
+  source_.Read([&](auto&, const auto&) {
+    throw internal::Error(absl::StatusCode::kDataLoss,
+                          absl::StrCat("it has a damaged key: ", cause.message()));
+  });
+  std::unreachable();
 }
 
 std::string Describe(const ObjectInfo& object, std::span<const Condition> conditions) {

@@ -6,31 +6,23 @@
 #include <utility>
 #include <vector>
 
-#include "engine/guard.h"
-#include "engine/query/handle_of.h"
+#include "engine/object/object.h"
 #include "engine/query/pattern.h"
 #include "engine/query/ranges.h"
-#include "ortet/index.h"
 #include "ortet/query_run.h"
-#include "ortet/schema.h"
 
 namespace ortet::query {
 
-// Queries stand on the public API, and pass its errors on as exceptions up to a Guard.
-using internal::Must;
+using internal::Object;
 
 // The keys of one table or index that meet some conditions: ranges, and then any patterns that
 // ranges cannot express.
 class Selection {
  public:
   // Throws InvalidArgument.
-  template <typename Source>
-  Selection(const Source& source, std::span<const Condition> conditions)
-      : handle_(HandleOf(source)), object_(Must(source.Describe())) {
-    Select(conditions);
-  }
+  Selection(const Object& source, std::span<const Condition> conditions);
 
-  const internal::ObjectHandle& handle() const { return handle_; }
+  const Object& source() const { return source_; }
   const ObjectInfo& object() const { return object_; }
   const Ranges& ranges() const { return ranges_; }
   bool exact() const { return patterns_.empty(); }
@@ -50,13 +42,13 @@ class Selection {
 
   // Calls `visit` with the index's cursor at each matching key.
   template <typename Visit>
-  void ForEachKey(const ReadIndex& index, Visit visit) {
+  void ForEachKey(Visit visit) {
     for (const KeyRange& range : ranges_) {
-      KeyCursor keys = index.Keys(range);
+      KeyCursor keys = source_.Keys(range);
       while (keys.Next()) {
         if (Matches(keys.key())) visit(keys);
       }
-      Must(keys.status());
+      CheckCursor(keys);
     }
   }
 
@@ -68,12 +60,11 @@ class Selection {
   [[noreturn]] void RefuseDamagedKey(const absl::Status& cause) const;
 
  private:
-  void Select(std::span<const Condition> conditions);
   Ranges Add(const Condition& condition);
   Ranges AddPattern(const Condition& condition);
   bool MatchesPatterns(std::string_view key);
 
-  internal::ObjectHandle handle_;
+  Object source_;
   ObjectInfo object_;
   Ranges ranges_;
   std::vector<Pattern> patterns_;

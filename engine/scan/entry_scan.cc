@@ -35,7 +35,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
     const std::span batch(items_.data(), size);
     if constexpr (std::is_same_v<Item, Row>) {
       if (txn.tracks_views()) {
-        for (Row& row : batch) row.value = txn.Lend(row.value);
+        for (Row& row : batch) row.value = txn.HandOut(row.value);
       }
     }
     return batch;

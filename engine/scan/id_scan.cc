@@ -1,10 +1,10 @@
 // The cursor over one key's integer ids.
 #include "btree/search.h"
-#include "engine/checks.h"
 #include "engine/scan/id_walk.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"
 #include "engine/scan/scan.h"
+#include "engine/txn/checks.h"
 
 namespace ortet {
 namespace internal {
@@ -50,7 +50,7 @@ class IdScan final : public PooledScan<IdScan> {
  private:
   btree::IntegerSet& Set(const btree::Tree& tree) {
     if (!set_is_open_) {
-      CheckIdType<uint64_t>(*handle.object);
+      CheckIdType(*handle.object, IdType::kInteger);
       walk_.set().Open(*tree.pages, btree::Find(tree, key_.view()));
       set_is_open_ = true;
     }

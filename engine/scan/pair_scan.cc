@@ -4,12 +4,12 @@
 
 #include "btree/byte_set.h"
 #include "btree/damage_signs.h"
-#include "engine/checks.h"
-#include "engine/id_sets.h"
 #include "engine/scan/id_walk.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"
 #include "engine/scan/scan.h"
+#include "engine/txn/checks.h"
+#include "engine/txn/id_sets.h"
 
 namespace ortet {
 namespace internal {
@@ -42,7 +42,7 @@ class PairScan final : public PooledScan<PairScan> {
 
   template <typename Id>
   void Seek(const PairItem& item) {
-    CheckIdType<Id>(*handle.object);
+    CheckIdType(*handle.object, kIdTypeOf<Id>);
     SetTarget(Target::kAt, item);
     Retarget();
   }

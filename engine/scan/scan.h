@@ -13,23 +13,11 @@
 #include <cstdint>
 #include <span>
 
-#include "engine/access.h"
-#include "engine/pool.h"
-#include "ortet/cursor.h"
+#include "engine/base/pool.h"
+#include "engine/scan/open.h"
+#include "engine/txn/txn_state.h"
 
 namespace ortet::internal {
-
-class CursorState {
- public:
-  virtual void Recycle() = 0;
-
-  ObjectHandle handle;
-  absl::Status status;
-  ViewCopies key_copies;  // Of the current batch.
-
- protected:
-  ~CursorState() = default;
-};
 
 template <typename Scan>
 class PooledScan : public CursorState {
@@ -56,12 +44,12 @@ Public OpenCursor(const ObjectHandle& handle, const Arguments&... arguments) {
   Scan* scan = nullptr;
   try {
     scan = Pool<Scan>::Take();
-    Access::Attach(cursor, scan);
+    Access::StateOf(cursor).reset(scan);
     scan->handle = handle;
-    if (!scan->status.ok()) scan->status = absl::OkStatus();
+    scan->error.reset();
     scan->Open(arguments...);
   } catch (const std::bad_alloc&) {
-    if (scan != nullptr) scan->status = CaughtStatus();
+    if (scan != nullptr) scan->error = CaughtError();
   }
   return cursor;
 }
@@ -77,7 +65,7 @@ template <typename Action>
 void BatchCursor<Item>::Use(Action action) {
   const Item* const next = std::exchange(next_, nullptr);
   const Item* const end = std::exchange(end_, nullptr);
-  if (state_ == nullptr || !state_->status.ok()) return;
+  if (state_ == nullptr || state_->error) return;
   auto& scan = static_cast<typename ScanFor<Item>::Type&>(*state_);
   try {
     TxnState& txn = TxnState::Of(scan.handle);
@@ -90,9 +78,9 @@ void BatchCursor<Item>::Use(Action action) {
     }
     txn_version_ = &txn.version();
     version_ = version;
-    action(scan, txn, txn.TreeOf(*scan.handle.object));
+    txn.Read(scan.handle.object, [&] { action(scan, txn, txn.TreeOf(*scan.handle.object)); });
   } catch (...) {
-    scan.status = TxnState::CaughtStatusIn(scan.handle.txn);
+    scan.error = CaughtError();
   }
 }
 
@@ -134,8 +122,7 @@ void BatchCursor<Item>::Skip(uint64_t count) {
 
 template <typename Item>
 absl::Status BatchCursor<Item>::status() const {
-  return state_ != nullptr ? state_->status
-                           : absl::FailedPreconditionError("the cursor is not open");
+  return Guard([this] { CheckCursor(*this); });
 }
 
 }  // namespace ortet::internal

@@ -34,6 +34,38 @@ uint64_t ModelObject::Erase(const KeyRange& range) {
   return before - entries.size();
 }
 
+uint64_t ModelObject::Apply(const internal::Change& change) {
+  using enum internal::Change::Kind;
+  const Entry entry(change.key, change.form().number ? BigEndian(change.number) : change.bytes);
+  switch (change.kind) {
+    case kPut:
+      Erase(KeyRange::Only(entry.first));
+      [[fallthrough]];
+    case kAddInteger:
+    case kAddBytes:
+      entries.insert(entry);
+      return 0;
+    case kRemoveInteger:
+    case kRemoveBytes:
+      return entries.erase(entry);
+    case kErase:
+      return Erase(KeyRange::Only(entry.first));
+    case kEraseBetween:
+      return Erase(KeyRange::Between(entry.first, entry.second));
+    case kEraseFrom:
+      return Erase(KeyRange::From(entry.first));
+    case kSetSequence:
+      next = change.number;
+      return 0;
+    case kSelect:
+    case kCreate:
+    case kDrop:
+    case kRename:
+      break;
+  }
+  throw std::logic_error("that change is to the names, not to an object");
+}
+
 Model ReadModel(const ReadTxn& txn) {
   Model model;
   for (const ObjectInfo& info : Must(txn.List())) {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "engine/change/change.h"
 #include "ortet/transaction.h"
 
 namespace ortet::test {
@@ -26,8 +27,9 @@ struct ModelObject {
   using Iterator = std::set<Entry>::const_iterator;
   std::pair<Iterator, Iterator> Find(const KeyRange& range) const;
 
-  // Returns how many entries it erased.
+  // Both return how many entries they erased.
   uint64_t Erase(const KeyRange& range);
+  uint64_t Apply(const internal::Change& change);
 
   friend bool operator==(const ModelObject&, const ModelObject&) = default;
 };

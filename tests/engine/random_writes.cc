@@ -4,10 +4,19 @@
 #include <string>
 #include <vector>
 
+#include "engine/object/object.h"
 #include "tests/engine/must.h"
 
 namespace ortet::test {
 namespace {
+
+using internal::Change;
+
+// Makes one change to the database and to the model, which must agree on what it erased.
+void Apply(const internal::Object& target, ModelObject& object, const Change& change) {
+  const uint64_t erased = Must(internal::Guard([&] { return target.Apply(change); }));
+  Agree(erased == object.Apply(change));
+}
 
 // Neighbours half of the time, so that whole nodes and sets empty.
 std::vector<Entry> EntriesToErase(RandomData& data, const ModelObject& object) {
@@ -51,15 +60,12 @@ void MustRefuse(const absl::Status& status) {
 }
 
 void WriteRows(RandomData& data, WriteTable table, ModelObject& object) {
-  const auto put = [&](const Entry& row) {
-    object.Erase(KeyRange::Only(row.first));
-    object.entries.insert(row);
-  };
+  const auto apply = [&](const Change& change) { Apply(internal::Object(table), object, change); };
+  const auto put = [&](const Entry& row) { object.Apply(Change::Put(row.first, row.second)); };
   const uint64_t choice = data.Below(100);
   if (choice < 50) {
     const Entry row = data.NewEntryFor(object);
-    Must(table.Put(row.first, row.second));
-    put(row);
+    apply(Change::Put(row.first, row.second));
   } else if (choice < 55) {  // A view into the tree, passed to the write that invalidates it.
     const Entry source = data.EntryFor(object);
     const auto view = Must(table.Get(source.first));
@@ -68,8 +74,7 @@ void WriteRows(RandomData& data, WriteTable table, ModelObject& object) {
     Must(table.Put(row.first, *view));
     put(row);
   } else if (choice < 75) {
-    const std::string key = data.EntryFor(object).first;
-    Agree(Must(table.Erase(key)) == (object.Erase(KeyRange::Only(key)) != 0));
+    apply(Change::Erase(data.EntryFor(object).first));
   } else if (choice < 87) {
     const std::vector<Entry> entries = NewEntries(data, object);
     std::vector<Row> rows;
@@ -94,8 +99,7 @@ void WriteRows(RandomData& data, WriteTable table, ModelObject& object) {
       erased += object.Erase(KeyRange::Only(keys.emplace_back(entry.first)));
     Agree(Must(table.EraseMany(keys)) == erased);
   } else {
-    const KeyRange range = RangeToErase(data, object);
-    Agree(Must(table.EraseRange(range)) == object.Erase(range));
+    apply(Change::EraseRange(RangeToErase(data, object)));
   }
 }
 
@@ -125,15 +129,14 @@ void AppendPairs(RandomData& data, WriteIndex index, ModelObject& object) {
 template <typename Item>
 void WritePairs(RandomData& data, WriteIndex index, ModelObject& object) {
   const uint64_t choice = data.Below(100);
+  const auto apply = [&](const Change& change) { Apply(internal::Object(index), object, change); };
   std::vector<Item> pairs;
   if (choice < 45) {
     const Entry entry = data.NewEntryFor(object);
-    Must(index.Add(entry.first, AsPair<Item>(entry).id));
-    object.entries.insert(entry);
+    apply(Change::Add(entry.first, AsPair<Item>(entry).id));
   } else if (choice < 65) {
     const Entry entry = data.EntryFor(object);
-    Agree(Must(index.Remove(entry.first, AsPair<Item>(entry).id)) ==
-          (object.entries.erase(entry) != 0));
+    apply(Change::Remove(entry.first, AsPair<Item>(entry).id));
   } else if (choice < 85) {
     const std::vector<Entry> entries = NewEntries(data, object);
     for (const Entry& entry : entries) pairs.push_back(AsPair<Item>(entry));
@@ -153,8 +156,7 @@ void WritePairs(RandomData& data, WriteIndex index, ModelObject& object) {
     const std::string key = data.Percent(20) ? data.EntryFor(object).first : data.Key();
     Agree(Must(index.Erase(key)) == object.Erase(KeyRange::Only(key)));
   } else {
-    const KeyRange range = RangeToErase(data, object);
-    Agree(Must(index.EraseRange(range)) == object.Erase(range));
+    apply(Change::EraseRange(RangeToErase(data, object)));
   }
 }
 

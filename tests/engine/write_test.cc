@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "engine/write_queue.h"
+#include "engine/database/write_queue.h"
 #include "tests/engine/fixture.h"
 
 namespace ortet::test {

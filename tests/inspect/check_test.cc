@@ -1,7 +1,7 @@
 #include "ortet/check.h"
 
 #include "absl/strings/str_cat.h"
-#include "engine/catalog.h"
+#include "engine/catalog/entry.h"
 #include "pager/checksum.h"
 #include "tests/inspect/image_test.h"
 

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/engine.h"
+#include "engine/base/errors.h"
+#include "engine/database/engine.h"
 #include "pager/format.h"
 
 namespace ortet::test {
@@ -254,7 +255,7 @@ SimulatedDisk::Process& SimulatedDisk::AddProcess() {
 }
 
 absl::StatusOr<Database> SimulatedDisk::Open(const Options& options) {
-  return internal::OpenDatabase(kPath, options, AddProcess());
+  return internal::Guard([&] { return internal::Engine::Open(kPath, options, AddProcess()); });
 }
 
 void SimulatedDisk::Kill(int process) {

@@ -10,6 +10,7 @@
 #include <bit>
 
 #include "absl/strings/str_split.h"
+#include "engine/base/errors.h"
 #include "tests/engine/fixture.h"
 #include "tools/commands/commands.h"
 #include "tools/formats/line_reader.h"
@@ -117,6 +118,8 @@ class CommandDamageTest : public testing::Test {
       result.status = ParseCommandLine(arguments, commands, out)->Run(out);
     } catch (const Failure& failure) {
       result.status = failure.status();
+    } catch (const internal::Error&) {
+      result.status = CaughtFailure().status();
     }
     out.Flush();
     lseek(output_, 0, SEEK_SET);

@@ -93,20 +93,18 @@ void DatabaseCommand::CreateOrChange(const std::function<void(WriteTxn&)>& chang
   Must(database.Close());
 }
 
-ObjectInfo FindObject(const ReadTxn& txn, std::string_view name) {
-  absl::StatusOr<ObjectInfo> info = txn.Describe(name);
-  if (absl::IsNotFound(info.status())) {
-    throw Failure(ExitStatus::kNotFound, "nothing is named " + Quoted(name));
-  }
-  return Must(std::move(info));
+Object FindObject(const ReadTxn& txn, std::string_view name) {
+  const std::optional<Object> object = Object::Find(txn, name);
+  if (!object) throw Failure(ExitStatus::kNotFound, "nothing is named " + Quoted(name));
+  return *object;
 }
 
-ObjectInfo FindTableOrIndex(const ReadTxn& txn, std::string_view name) {
-  ObjectInfo info = FindObject(txn, name);
-  if (info.kind == ObjectKind::kSequence) {
+Object FindTableOrIndex(const ReadTxn& txn, std::string_view name) {
+  const Object object = FindObject(txn, name);
+  if (object.Describe().kind == ObjectKind::kSequence) {
     throw BadInput(Quoted(name) + " is a sequence, which has no keys; `ortet dump` shows it");
   }
-  return info;
+  return object;
 }
 
 }  // namespace ortet::tools

@@ -5,10 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "ortet/database.h"
+#include "engine/object/object.h"
 #include "tools/frame/command.h"
 
 namespace ortet::tools {
+
+using internal::Object;
 
 // A command whose first argument is DB. It also takes --timeout and --single-machine.
 class DatabaseCommand : public Command {
@@ -41,9 +43,9 @@ class DatabaseCommand : public Command {
 };
 
 // Throws Failure with status kNotFound if the name is absent.
-ObjectInfo FindObject(const ReadTxn& txn, std::string_view name);
+Object FindObject(const ReadTxn& txn, std::string_view name);
 
 // As FindObject, but a sequence is bad usage.
-ObjectInfo FindTableOrIndex(const ReadTxn& txn, std::string_view name);
+Object FindTableOrIndex(const ReadTxn& txn, std::string_view name);
 
 }  // namespace ortet::tools

@@ -14,7 +14,7 @@ class Drop final : public DatabaseCommand {
 
   ExitStatus Run(Output& /*out*/) override {
     Change([this](WriteTxn& txn) {
-      Must(txn.Drop(FindObject(txn, name_).name));
+      FindObject(txn, name_).Apply({internal::Change::kDrop});
       EraseLmdbSettings(txn, name_);
     });
     return ExitStatus::kDone;

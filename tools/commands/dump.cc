@@ -47,7 +47,7 @@ class Dump final : public DatabaseCommand {
     if (names_.empty()) return Must(txn.List());
     std::vector<ObjectInfo> objects;
     for (const std::string& name : std::set(names_.begin(), names_.end())) {
-      objects.push_back(FindObject(txn, name));
+      objects.push_back(FindObject(txn, name).Describe());
     }
     return objects;
   }

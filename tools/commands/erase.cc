@@ -20,19 +20,19 @@ class Erase final : public DatabaseCommand {
 
   ExitStatus Run(Output& /*out*/) override {
     Change([this](WriteTxn& txn) {
-      const ObjectInfo info = FindTableOrIndex(txn, name_);
+      const Object object = FindTableOrIndex(txn, name_);
+      const ObjectInfo info = object.Describe();
       const std::string key = keys_.Key(key_, info.key);
-      if (id_) return RemoveId(Must(txn.OpenIndex(name_)), key, info.id);
-      const bool erased = info.kind == ObjectKind::kTable
-                              ? Must(Must(txn.OpenTable(name_)).Erase(key))
-                              : Must(Must(txn.OpenIndex(name_)).Erase(key)) > 0;
-      if (!erased) throw KeyNotFound(name_, key_);
+      if (id_) return RemoveId(object, key, info.id);
+      if (object.Apply(internal::Change::EraseRange(KeyRange::Only(key))) == 0)
+        throw KeyNotFound(name_, key_);
     });
     return ExitStatus::kDone;
   }
 
-  void RemoveId(WriteIndex index, std::string_view key, IdType type) {
-    if (!Must(keys_.WithId(*id_, type, [&](auto id) { return index.Remove(key, id); }))) {
+  void RemoveId(const Object& index, std::string_view key, IdType type) {
+    const auto remove = [&](auto id) { return index.Apply(internal::Change::Remove(key, id)); };
+    if (keys_.WithId(*id_, type, remove) == 0) {
       throw Failure(ExitStatus::kNotFound, Quoted(name_) + " has no id " + Quoted(*id_) +
                                                " under the key " + Quoted(key_));
     }

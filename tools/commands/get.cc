@@ -27,7 +27,7 @@ void WriteIds(Output& out, PairCursor pairs, IdType type) {
     }
     out.EndLine();
   }
-  Must(pairs.status());
+  CheckCursor(pairs);
 }
 
 class Get final : public DatabaseCommand {
@@ -45,24 +45,24 @@ class Get final : public DatabaseCommand {
 
   ExitStatus Run(Output& out) override {
     const ReadTxn txn = BeginRead();
-    const ObjectInfo info = FindTableOrIndex(txn, name_);
+    const Object object = FindTableOrIndex(txn, name_);
+    const ObjectInfo info = object.Describe();
     const std::string key = keys_.Key(key_, info.key);
     if (info.kind == ObjectKind::kTable) {
-      const std::optional<std::string_view> value = Must(Must(txn.OpenTable(name_)).Get(key));
-      if (!value) throw KeyNotFound(name_, key_);
+      const std::string_view value = object.Get(key);
+      if (value.data() == nullptr) throw KeyNotFound(name_, key_);
       if (json_) {
-        JsonlWriter(out, info).WriteRow(key, *value);
+        JsonlWriter(out, info).WriteRow(key, value);
       } else {
-        WriteValue(out, *value, info.value);
+        WriteValue(out, value, info.value);
       }
     } else {
-      const ReadIndex index = Must(txn.OpenIndex(name_));
-      if (Must(index.Count(key)) == 0) throw KeyNotFound(name_, key_);
+      if (object.CountIds(key) == 0) throw KeyNotFound(name_, key_);
       if (json_) {
         Progress progress("reading");
         JsonlWriter(out, info).WriteRows(txn, {KeyRange::Only(key)}, progress);
       } else {
-        WriteIds(out, index.Scan(KeyRange::Only(key)), info.id);
+        WriteIds(out, object.Pairs(KeyRange::Only(key)), info.id);
       }
     }
     return ExitStatus::kDone;

@@ -31,31 +31,26 @@ class Put final : public DatabaseCommand {
     if (from_input_) value_ = ReadAll(STDIN_FILENO, kMaxValueSize);
     bool is_new = false;
     CreateOrChange([&](WriteTxn& txn) {
-      const absl::StatusOr<ObjectInfo> stored = txn.Describe(name_);
-      is_new = absl::IsNotFound(stored.status());
-      if (index_ || (stored.ok() && stored->kind == ObjectKind::kIndex)) {
-        AddId(Must(txn.OpenIndex(name_)));
-      } else {
-        PutValue(Must(txn.OpenTable(name_)));
-      }
+      const std::optional<Object> stored = Object::Find(txn, name_);
+      is_new = !stored;
+      const bool is_index = index_ || (stored && stored->Describe().kind == ObjectKind::kIndex);
+      Store(Object::OpenOrCreate(txn, name_, is_index ? ObjectKind::kIndex : ObjectKind::kTable));
     });
     if (is_new) Note((index_ ? "created the index " : "created the table ") + Quoted(name_));
     return ExitStatus::kDone;
   }
 
-  void PutValue(WriteTable table) {
-    const ObjectInfo info = Must(table.Describe());
+  void Store(const Object& object) {
+    const ObjectInfo info = object.Describe();
     const std::string key = keys_.Key(key_, info.key);
     if (from_input_) keys_.StopDecodingHex();
-    Must(table.Put(key, keys_.Value(*value_, info.value)));
-  }
-
-  void AddId(WriteIndex index) {
-    const ObjectInfo info = Must(index.Describe());
-    const std::string key = keys_.Key(key_, info.key);
-    if (from_input_) keys_.StopDecodingHex();
+    if (info.kind == ObjectKind::kTable) {
+      object.Apply(internal::Change::Put(key, keys_.Value(*value_, info.value)));
+      return;
+    }
     if (from_input_ && info.id == IdType::kInteger) absl::StripAsciiWhitespace(&*value_);
-    Must(keys_.WithId(*value_, info.id, [&](auto id) { return index.Add(key, id); }));
+    keys_.WithId(*value_, info.id,
+                 [&](auto id) { return object.Apply(internal::Change::Add(key, id)); });
   }
 
   std::string name_;

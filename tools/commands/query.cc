@@ -58,7 +58,7 @@ class Query final : public DatabaseCommand {
       const std::string& name = where_[i];
       auto source = std::ranges::find(sources, name, [](const Source& s) { return s.info.name; });
       if (source == sources.end()) {
-        source = sources.insert(source, {FindTableOrIndex(txn, name), {}});
+        source = sources.insert(source, {FindTableOrIndex(txn, name).Describe(), {}});
         if (source != sources.begin()) CheckCombines(sources.front().info, source->info);
       }
       try {

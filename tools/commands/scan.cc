@@ -31,14 +31,13 @@ class Scan final : public DatabaseCommand {
 
   ExitStatus Run(Output& out) override {
     const ReadTxn txn = BeginRead();
-    const ObjectInfo info = FindTableOrIndex(txn, name_);
+    const Object object = FindTableOrIndex(txn, name_);
+    const ObjectInfo info = object.Describe();
     const Selection selection{Range(info.key),
                               reverse_ ? Direction::kBackward : Direction::kForward,
                               offset_.value_or(0), limit_.value_or(UINT64_MAX)};
     if (count_) {
-      const uint64_t rows = Must(info.kind == ObjectKind::kTable
-                                     ? Must(txn.OpenTable(name_)).Count(selection.range)
-                                     : Must(txn.OpenIndex(name_)).CountPairs(selection.range));
+      const uint64_t rows = object.Count(selection.range);
       out.WriteNumber(std::min(rows - std::min(rows, selection.offset), selection.limit));
       out.EndLine();
     } else {

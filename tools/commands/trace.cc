@@ -53,7 +53,7 @@ class TraceCommand final : public DatabaseCommand {
 
   ExitStatus Run(Output& out) override {
     const Database database = OpenToRead();
-    const ObjectInfo info = FindTableOrIndex(Must(database.BeginRead()), name_);
+    const ObjectInfo info = FindTableOrIndex(Must(database.BeginRead()), name_).Describe();
     if (id_ && info.kind != ObjectKind::kIndex) throw BadInput("--id needs an index");
     const auto trace_to = [&](const TracedId& id) {
       return Must(Trace(database, name_, keys_.Key(key_, info.key), id));

@@ -40,7 +40,7 @@ class TreeCommand final : public DatabaseCommand {
   ExitStatus Run(Output& out) override {
     const Database database = OpenToRead();
     const Columns key =
-        name_ ? FindTableOrIndex(Must(database.BeginRead()), *name_).key : Columns();
+        name_ ? FindTableOrIndex(Must(database.BeginRead()), *name_).Describe().key : Columns();
     JsonWriter json(out);
     if (json_) json.BeginObject().Key("nodes").BeginArray();
     const std::vector<Fault> faults =

@@ -192,7 +192,7 @@ class JsonlReader {
   };
 
   static std::string Types(const Loader::Target& target) {
-    const ObjectInfo& info = target.info();
+    const ObjectInfo& info = target.info;
     const std::string key = "key " + Describe(info.key);
     if (info.kind == ObjectKind::kTable) return key + ", value " + Describe(info.value);
     return key + (info.id == IdType::kBytes ? ", byte-string ids" : ", integer ids");
@@ -287,15 +287,15 @@ class JsonlReader {
   }
 
   void Store(const Line& row, Loader::Target& target) {
-    const ObjectInfo& info = target.info();
+    const ObjectInfo& info = target.info;
     const std::string_view key = ReadBytes(row, kKey, info.key, key_);
     if (info.kind == ObjectKind::kTable) {
-      loader_.Put(target, key, ReadBytes(row, kValue, info.value, value_));
+      loader_.Apply(target, Change::Put(key, ReadBytes(row, kValue, info.value, value_)));
     } else if (info.id == IdType::kBytes) {
-      loader_.Add(target, key, ReadBytes(row, kId, {}, value_));
+      loader_.Apply(target, Change::Add(key, ReadBytes(row, kId, {}, value_)));
     } else {
       if (row.HasHex(kId)) throw BadInput(R"("id_hex" is given for an index of integer ids)");
-      loader_.Add(target, key, row.Read(kId, AsUint64));
+      loader_.Apply(target, Change::Add(key, row.Read(kId, AsUint64)));
     }
   }
 
@@ -346,7 +346,7 @@ class JsonlReader {
     Undeclared* object = FindUndeclared(info.name, info.kind);
     if (object == nullptr || object->state == State::kDeclaredLate) {
       loader_.Open(info);
-    } else if (object->state == State::kFirstRowFits && SameTypes(object->target->info(), info)) {
+    } else if (object->state == State::kFirstRowFits && SameTypes(object->target->info, info)) {
       undeclared_.erase(info.name);
       latest_kind_.reset();
     } else {

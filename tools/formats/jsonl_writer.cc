@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/object/object.h"
 #include "ortet/utf8.h"
 #include "tools/formats/json_writer.h"
 #include "tools/formats/kind_name.h"
@@ -35,7 +36,7 @@ void Walk(Cursor cursor, const Selection& selection, Progress& progress, const V
     visit(cursor);
     progress.Add(1);
   }
-  Must(cursor.status());
+  CheckCursor(cursor);
 }
 
 // The LMDB settings of these objects, unless their table is one of them.
@@ -108,12 +109,13 @@ void JsonlWriter::WritePair(const PairCursor& pair) {
 }
 
 void JsonlWriter::WriteRows(const ReadTxn& txn, const Selection& selection, Progress& progress) {
+  const auto object = internal::Object::Open(txn, info_.name);
   if (info_.kind == ObjectKind::kTable) {
-    Walk(Must(txn.OpenTable(info_.name)).Scan(selection.range, selection.direction), selection,
-         progress, [this](const RowCursor& row) { WriteRow(row.key(), row.value()); });
+    Walk(object.Rows(selection.range, selection.direction), selection, progress,
+         [this](const RowCursor& row) { WriteRow(row.key(), row.value()); });
   } else if (info_.kind == ObjectKind::kIndex) {
-    Walk(Must(txn.OpenIndex(info_.name)).Scan(selection.range, selection.direction), selection,
-         progress, [this](const PairCursor& pair) { WritePair(pair); });
+    Walk(object.Pairs(selection.range, selection.direction), selection, progress,
+         [this](const PairCursor& pair) { WritePair(pair); });
   }
 }
 

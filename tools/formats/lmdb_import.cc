@@ -118,8 +118,8 @@ void LmdbImporter::OpenTarget(uint64_t key_bytes, uint64_t id_bytes) {
 
   // The text carries no columns, so an export goes back into the types that are there.
   if (const Loader::Target* stored = loader_.Find(info.name, info.kind)) {
-    info.key = stored->info().key;
-    info.value = stored->info().value;
+    info.key = stored->info.key;
+    info.value = stored->info.value;
   } else if (settings.unnamed != 0) {
     loader_.Remark(std::format("created the {} {}", KindName(info.kind), Quoted(info.name)));
   }
@@ -166,7 +166,7 @@ void LmdbImporter::TakeRow(std::string_view key, std::string_view value) {
   if (settings.dupsort != 0) {
     AddId(key, value);
   } else {
-    loader_.Put(*target_, key, value);
+    loader_.Apply(*target_, Change::Put(key, value));
   }
   ++current_.rows;
   current_.bytes += key.size() + value.size();
@@ -194,9 +194,10 @@ void LmdbImporter::AddId(std::string_view key, std::string_view id) {
         "integerdup has values of {} and of {} bytes; --ids bytes keeps them as they are",
         settings.id_bytes, id.size()));
   }
-  if (current_.info.id == IdType::kBytes) return loader_.Add(*target_, key, id);
+  if (current_.info.id == IdType::kBytes) return loader_.Apply(*target_, Change::Add(key, id));
   const uint64_t number = NativeInteger(id);
-  loader_.Add(*target_, key, settings.big_endian_ids != 0 ? std::byteswap(number) : number);
+  loader_.Apply(*target_,
+                Change::Add(key, settings.big_endian_ids != 0 ? std::byteswap(number) : number));
 }
 
 void LmdbImporter::EndDatabase() {

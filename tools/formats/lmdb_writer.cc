@@ -48,13 +48,13 @@ template <typename Visit>
 void ForEachRow(const ReadTxn& txn, const Export& database, const Visit& visit) {
   const ObjectInfo& info = *database.info;
   if (info.kind == ObjectKind::kTable) {
-    RowCursor rows = Must(txn.OpenTable(info.name)).Scan();
+    RowCursor rows = internal::Object::Open(txn, info.name).Rows();
     while (rows.Next()) visit(rows.key(), rows.value());
-    return Must(rows.status());
+    return CheckCursor(rows);
   }
   const size_t size = IntegerSize(database.settings.id_bytes);
   const bool swap = database.settings.big_endian_ids != 0 && size == sizeof(uint64_t);
-  PairCursor pairs = Must(txn.OpenIndex(info.name)).Scan();
+  PairCursor pairs = internal::Object::Open(txn, info.name).Pairs();
   while (pairs.Next()) {
     if (info.id == IdType::kBytes) {
       visit(pairs.key(), pairs.id_bytes());
@@ -66,7 +66,7 @@ void ForEachRow(const ReadTxn& txn, const Export& database, const Visit& visit) 
     }
     visit(pairs.key(), BytesOf(id, size));
   }
-  Must(pairs.status());
+  CheckCursor(pairs);
 }
 
 Failure BadSize(const Export& database, std::string_view what, std::string_view bytes) {

@@ -3,29 +3,24 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "ortet/transaction.h"
+#include "engine/object/object.h"
+#include "tools/frame/failure.h"
 
 namespace ortet::tools {
+
+using internal::Change;
 
 class Loader {
  public:
   // A table or an index.
-  class Target {
-   public:
-    const ObjectInfo& info() const { return info_; }
-
-   private:
-    friend class Loader;
-
-    ObjectInfo info_;
-    uint64_t rows_ = 0;
-    std::optional<WriteTable> table_;
-    std::optional<WriteIndex> index_;
+  struct Target {
+    internal::Object object;
+    ObjectInfo info;
+    uint64_t rows = 0;
   };
 
   explicit Loader(WriteTxn& txn) : txn_(txn) {}
@@ -39,10 +34,15 @@ class Loader {
   // Drops a table or index that this load created, if there is one, and forgets its rows.
   void Discard(const std::string& name);
 
-  // Each throws Failure at once if the row does not fit, so that the caller can name its line.
-  void Put(Target& table, std::string_view key, std::string_view value);
-  void Add(Target& index, std::string_view key, uint64_t id);
-  void Add(Target& index, std::string_view key, std::string_view id);
+  // Puts a row or adds a pair. One that does not fit is a Failure at once, so the caller can name
+  // its line.
+  [[gnu::always_inline]] void Apply(Target& target, const Change& change) try {
+    ++rows_;
+    ++target.rows;
+    target.object.Apply(change);
+  } catch (...) {
+    throw CaughtFailure();
+  }
 
   // A sequence never goes back, or it would give out numbers twice.
   void AdvanceSequence(std::string_view name, uint64_t next);

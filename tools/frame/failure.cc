@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "engine/base/errors.h"
+
 namespace ortet::tools {
 namespace {
 
@@ -34,6 +36,18 @@ Failure SystemFailure(std::string_view action) {
 
 Failure FailureOf(const absl::Status& status) {
   return {ExitStatusOf(status.code()), std::string(status.message())};
+}
+
+Failure CaughtFailure() {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return failure;
+  } catch (const internal::Error& error) {
+    return {ExitStatusOf(error.code()), error.what()};
+  } catch (const std::exception& error) {
+    return {ExitStatus::kSystem, error.what()};
+  }
 }
 
 }  // namespace ortet::tools

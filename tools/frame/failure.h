@@ -42,6 +42,9 @@ Failure SystemFailure(std::string_view action);
 // NotFound counts as a missing file: commands look up keys and names themselves.
 Failure FailureOf(const absl::Status& status);
 
+// For a catch block: whatever was caught, as a Failure.
+Failure CaughtFailure();
+
 inline void Must(const absl::Status& status) {
   if (!status.ok()) throw FailureOf(status);
 }

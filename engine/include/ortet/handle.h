@@ -14,7 +14,7 @@ class Access;
 class Engine;
 class TxnState;
 class CursorState;
-struct Object;
+struct OpenObject;
 
 // Names one transaction. A TxnState is reused but never freed, so a handle that outlives its
 // transaction finds another generation there and reports an error.
@@ -26,7 +26,7 @@ struct TxnHandle {
 // Names one table or index in a transaction, without allocating.
 struct ObjectHandle {
   TxnHandle txn;
-  Object* object = nullptr;
+  OpenObject* object = nullptr;
 };
 
 struct RecycleCursor {

@@ -1,0 +1,89 @@
+#include "engine/database/engine.h"
+
+#include "absl/strings/str_cat.h"
+#include "engine/database/at_exit.h"
+#include "engine/txn/replay.h"
+#include "engine/txn/txn_state.h"
+
+namespace ortet::internal {
+namespace {
+
+pager::Options PagerOptions(const Options& options) {
+  return {.read_only = options.read_only,
+          .create = options.create,
+          .write_timeout = options.write_timeout,
+          .memory_budget = options.memory_budget,
+          .permissions = options.permissions,
+          .on_background_error = options.on_background_error,
+          .single_machine = options.single_machine};
+}
+
+Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
+  auto engine = std::make_shared<Engine>(std::move(pager), options.durability);
+  SettleAtExit(engine);
+  return Access::Make<Database>(std::move(engine));
+}
+
+}  // namespace
+
+Database Engine::Open(const std::filesystem::path& path, const Options& options,
+                      pager::FileSystem& file_system) {
+  return Wrap(pager::Pager::Open(path, PagerOptions(options), ReplayRecord, file_system), options);
+}
+
+Database Engine::OpenInMemory(const Options& options) {
+  return Wrap(pager::Pager::OpenInMemory(PagerOptions(options), ReplayRecord), options);
+}
+
+Engine::Engine(std::shared_ptr<pager::Pager> pager, Durability durability)
+    : pager_(std::move(pager)),
+      durability_(durability == Durability::kSync ? pager::Durability::kSync
+                                                  : pager::Durability::kDeferred),
+      writes_(*this, durability) {}
+
+Engine::~Engine() { ForgetAtExit(*this); }
+
+Engine& Engine::Of(const Database& database) {
+  Engine* const engine = Access::EngineOf(database).get();
+  if (engine == nullptr) {
+    Refuse("the database has been moved from", absl::StatusCode::kFailedPrecondition);
+  }
+  if (engine->closed_.load(std::memory_order_relaxed)) pager::ThrowClosed();
+  return *engine;
+}
+
+WriteTxn Engine::BeginWrite(pager::Placement placement, std::chrono::milliseconds already_waited) {
+  latest_write_ = TxnState::BeginWrite(pager_->BeginWrite(placement, already_waited), durability_);
+  return Access::Make<WriteTxn>(latest_write_);
+}
+
+void Engine::AbortOwnWrite() {
+  if (pager_->HoldsTurn()) TxnState::End(latest_write_);
+}
+
+bool Engine::Close() {
+  pager_->CheckNotInherited();
+  // Until they have run, queued callbacks may read through the Database.
+  const bool is_idle = writes_.Close();
+  closed_ = true;
+  if (is_idle) CloseFile();
+  return is_idle;
+}
+
+void Engine::CloseFile() {
+  pager_->Close();
+  ThrowQueuedFailure();
+}
+
+void Engine::Settle() {
+  pager_->FlushDeferred();
+  ThrowQueuedFailure();
+}
+
+void Engine::ThrowQueuedFailure() {
+  const absl::Status failure = writes_.TakeFailure();
+  if (failure.ok()) return;
+  throw pager::Error(failure.code(), absl::StrCat("a queued write failed: ", failure.message()));
+}
+
+}  // namespace ortet::internal
