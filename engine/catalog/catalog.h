@@ -4,7 +4,7 @@
 #include <generator>
 #include <string_view>
 
-#include "btree/writer.h"
+#include "btree/edit/writer.h"
 #include "engine/catalog/entry.h"
 
 namespace ortet::internal {

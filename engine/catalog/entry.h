@@ -15,7 +15,7 @@
 #include <string>
 #include <string_view>
 
-#include "btree/node.h"
+#include "btree/node/node.h"
 #include "ortet/schema.h"
 #include "pager/page.h"
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "btree/bytes.h"
+#include "btree/base/bytes.h"
 #include "ortet/key_range.h"
 #include "ortet/schema.h"
 

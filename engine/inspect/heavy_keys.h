@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "btree/node.h"
+#include "btree/node/node.h"
 #include "ortet/inspect.h"
 
 namespace ortet::internal {

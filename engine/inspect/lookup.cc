@@ -1,9 +1,9 @@
 // Outline and Trace: the two calls that look at one named tree.
 #include <set>
 
-#include "btree/byte_set.h"
-#include "btree/integer_set.h"
-#include "btree/search.h"
+#include "btree/ids/byte_set.h"
+#include "btree/ids/integer_set.h"
+#include "btree/read/search.h"
 #include "engine/base/errors.h"
 #include "engine/inspect/source.h"
 #include "engine/inspect/tree_reader.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "btree/page_reader.h"
+#include "btree/walk/page_reader.h"
 
 namespace ortet::internal {
 

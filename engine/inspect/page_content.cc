@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "btree/id_block.h"
-#include "btree/inline_ids.h"
-#include "btree/search.h"
+#include "btree/ids/id_block.h"
+#include "btree/ids/inline_ids.h"
+#include "btree/read/search.h"
 #include "engine/base/errors.h"
 #include "engine/inspect/survey.h"
 #include "engine/inspect/tree_reader.h"

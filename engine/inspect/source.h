@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "btree/page_reader.h"
+#include "btree/walk/page_reader.h"
 #include "ortet/inspect.h"
 #include "pager/page_files.h"
 #include "pager/snapshot.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "btree/walker.h"
+#include "btree/walk/walker.h"
 #include "engine/catalog/entry.h"
 #include "ortet/check.h"
 #include "ortet/inspect.h"

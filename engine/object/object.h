@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "btree/search.h"
+#include "btree/read/search.h"
 #include "engine/object/batch.h"
 #include "engine/scan/open.h"
 #include "engine/txn/checks.h"

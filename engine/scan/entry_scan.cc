@@ -1,8 +1,8 @@
 // Cursors over a tree's own entries: a table's rows, or an index's distinct keys.
 #include <array>
 
-#include "btree/damage_signs.h"
-#include "btree/extent_read_ahead.h"
+#include "btree/node/damage_signs.h"
+#include "btree/read/extent_read_ahead.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"
 #include "engine/scan/scan.h"

@@ -1,5 +1,5 @@
 // The cursor over one key's integer ids.
-#include "btree/search.h"
+#include "btree/read/search.h"
 #include "engine/scan/id_walk.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"

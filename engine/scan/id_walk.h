@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "btree/integer_set.h"
+#include "btree/ids/integer_set.h"
 
 namespace ortet::internal {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "btree/cursor.h"
+#include "btree/read/cursor.h"
 #include "ortet/key_range.h"
 
 namespace ortet::internal {

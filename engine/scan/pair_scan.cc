@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
-#include "btree/byte_set.h"
-#include "btree/damage_signs.h"
+#include "btree/ids/byte_set.h"
+#include "btree/node/damage_signs.h"
 #include "engine/scan/id_walk.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "btree/packer.h"
+#include "btree/node/packer.h"
 #include "engine/base/sort_numbers.h"
 
 namespace ortet::internal {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "btree/bytes.h"
+#include "btree/base/bytes.h"
 #include "ortet/cursor.h"
 #include "pager/chunks.h"
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <type_traits>
 
-#include "btree/byte_set.h"
-#include "btree/cursor.h"
-#include "btree/integer_set.h"
+#include "btree/ids/byte_set.h"
+#include "btree/ids/integer_set.h"
+#include "btree/read/cursor.h"
 
 namespace ortet::internal {
 

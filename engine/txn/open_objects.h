@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "btree/writer.h"
+#include "btree/edit/writer.h"
 #include "engine/catalog/catalog.h"
 #include "engine/txn/backlog.h"
 #include "pager/snapshot.h"

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "btree/subtree.h"
-#include "btree/writer.h"
+#include "btree/edit/subtree.h"
+#include "btree/edit/writer.h"
 #include "engine/txn/id_sets.h"
 #include "engine/txn/open_objects.h"
 

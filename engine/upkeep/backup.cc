@@ -1,6 +1,6 @@
 // A backup is a bulk load of one snapshot into a file that gets its name only once it is verified.
 #include "absl/strings/str_cat.h"
-#include "btree/tree_builder.h"
+#include "btree/compact/tree_builder.h"
 #include "engine/base/errors.h"
 #include "engine/catalog/catalog.h"
 #include "engine/database/engine.h"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "btree/sweep.h"
+#include "btree/compact/sweep.h"
 #include "engine/base/errors.h"
 #include "engine/catalog/catalog.h"
 #include "engine/database/engine.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "btree/id_block_builder.h"
+#include "btree/ids/id_block_builder.h"
 
 namespace ortet::btree {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "btree/mutable_node.h"
-#include "btree/packer.h"
+#include "btree/node/mutable_node.h"
+#include "btree/node/packer.h"
 
 namespace ortet::btree {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "btree/byte_set.h"
-#include "btree/integer_set.h"
-#include "btree/writer.h"
+#include "btree/edit/writer.h"
+#include "btree/ids/byte_set.h"
+#include "btree/ids/integer_set.h"
 #include "pager/pager.h"
 
 namespace ortet::btree {

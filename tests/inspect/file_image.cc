@@ -4,7 +4,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "btree/node.h"
+#include "btree/node/node.h"
 #include "pager/checksum.h"
 #include "pager/head.h"
 #include "tests/engine/must.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "btree/mutable_node.h"
+#include "btree/node/mutable_node.h"
 #include "tests/engine/fixture.h"
 #include "tests/inspect/sample.h"
 

@@ -1,0 +1,237 @@
+#include "btree/read/search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "btree/node/damage_signs.h"
+#include "btree/node/prefetch.h"
+#include "btree/node/search_key.h"
+#include "btree/read/extent_read_ahead.h"
+#include "pager/disk_activity.h"
+
+// Highway compiles the rest of this file once for each instruction set.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "btree/read/search.cc"
+#include <hwy/foreach_target.h>
+// Must come after foreach_target.h.
+#include <hwy/highway.h>
+
+#include "btree/node/node_search-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ortet::btree::HWY_NAMESPACE {
+
+// Also fills in the path to it.
+HWY_INLINE Gap FindGap(const Tree& tree, const SearchKey& key, Path& path) {
+  const PageSource& pages = *tree.pages;
+  Node node = ReadRoot(pages, tree.root.ref, tree.kind);
+  const int top = node.level();
+  for (int level = top; level > 0; --level) {
+    const int index = NodeSearch<false>().Run(pages, node, key).index - 1;
+    const Subtree child = node.Child(index);
+    PrefetchChild(tree, node, index, child, key);
+    path.steps[level] = {&node.page(), index};
+    node = ReadUnder(tree, node, child.ref, level - 1);
+  }
+  const Gap gap = NodeSearch<true>().Run(pages, node, key);
+  path.height = top + 1;
+  path.steps[0] = {&node.page(), gap.index};
+  if (!gap.found) {
+    CheckGap(pages, node, gap);
+    if (IsAtEdge(node, gap)) ConfirmRoute(pages, path);
+  }
+  return gap;
+}
+
+Gap SearchLeafImpl(const PageSource& pages, Node leaf, std::string_view key) {
+  return NodeSearch<true>().Run(pages, leaf, SearchKey(key));
+}
+
+bool DescendImpl(const Tree& tree, std::string_view key, Path& path) {
+  return FindGap(tree, SearchKey(key), path).found;
+}
+
+std::string_view FindImpl(const Tree& tree, std::string_view key) {
+  if (tree.root.count == 0) return {};
+  Path path;
+  const Gap gap = FindGap(tree, SearchKey(key), path);
+  if (!gap.found) return {};
+  const Node leaf = path.NodeAt(0);
+  const Slot slot = leaf.slot(gap.index);
+  CheckValue(*tree.pages, leaf, slot);
+  return leaf.Value(*tree.pages, slot);
+}
+
+// For a search that kept no path, and did not find its key.
+HWY_NOINLINE void CheckMiss(const Tree& tree, std::string_view key, Node leaf, Gap gap) {
+  if (!IsAtEdge(leaf, gap)) return CheckGap(*tree.pages, leaf, gap);
+  Path path;
+  DescendImpl(tree, key, path);
+}
+
+// The lookups of one group, all at the same level of the tree.
+class Lookups {
+ public:
+  static constexpr size_t kMax = 32;
+
+  HWY_INLINE Lookups(const Tree& tree, std::span<const std::string_view> keys)
+      : tree_(tree), pages_(*tree.pages), size_(keys.size()) {
+    const Node root = ReadRoot(pages_, tree.root.ref, tree_.kind);
+    level_ = root.level();
+    for (size_t i = 0; i < size_; ++i) {
+      keys_[i].Set(keys[i]);
+      nodes_[i] = &root.page();
+    }
+  }
+
+  HWY_INLINE void Run(std::optional<std::string_view>* values) {
+    while (level_ > 0) {
+      Search<false>([&](size_t i, Node node, Gap gap) {
+        refs_[i] = node.Child(gap.index - 1).ref;
+        Prefetch<2>(pages_.Locate(refs_[i]));
+      });
+      --level_;
+      ReadChildren();
+    }
+    uint32_t in_extents = 0;
+    Search<true>([&](size_t i, Node leaf, Gap gap) {
+      if (!gap.found) {
+        CheckMiss(tree_, keys_[i].view(), leaf, gap);
+        return values[i].reset();
+      }
+      const Slot slot = leaf.slot(gap.index);
+      CheckValue(pages_, leaf, slot);
+      values[i].emplace(leaf.StoredValue(slot));
+      in_extents |= uint32_t{slot.in_extent()} << i;
+    });
+    if (in_extents != 0) ReadExtents(in_extents, values);
+  }
+
+ private:
+  // Each step is taken for all the keys, while the memory for the next is on its way.
+  template <bool kLeaf, typename Found>
+  HWY_INLINE void Search(Found found) {
+    const size_t size = size_;
+    if (StaysCached(tree_, level_)) {
+      for (size_t i = 0; i < size; ++i) {
+        const Node node(*nodes_[i]);
+        found(i, node, NodeSearch<kLeaf>().Run(pages_, node, keys_[i]));
+      }
+      return;
+    }
+    std::array<NodeSearch<kLeaf>, kMax> searches;
+    std::array<bool, kMax> has_block;
+    for (size_t i = 0; i < size; ++i) {
+      const Node node(*nodes_[i]);
+      has_block[i] = searches[i].ReadHeader(node, keys_[i]);
+      searches[i].PrefetchSlots(node);
+    }
+    std::array<uint8_t, kMax> tied;
+    size_t tied_count = 0;
+    for (size_t i = 0; i < size; ++i) {
+      const Node node(*nodes_[i]);
+      NodeSearch<kLeaf>& search = searches[i];
+      if (HWY_LIKELY(has_block[i])) search.ReadBlock(node);
+      if (kLeaf ? search.TiedWithSeveral(node) : search.tied()) {
+        search.CountTies(node);
+        search.PrefetchCells(node);
+        tied[tied_count++] = i;
+        continue;
+      }
+      const Slot slot = node.slot(search.gap().index - (kLeaf ? 0 : 1));
+      const char* const cell = node.cell(slot);
+      __builtin_prefetch(cell);
+      if (kLeaf) {
+        __builtin_prefetch(cell + kCopySlack);
+        __builtin_prefetch(cell + slot.cell_size() - 1);
+      }
+    }
+    while (tied_count != 0) {
+      for (const size_t i : std::span(tied).first(std::exchange(tied_count, 0))) {
+        searches[i].ReadCells(pages_, Node(*nodes_[i]), keys_[i]);
+        searches[i].PrefetchCells(Node(*nodes_[i]));
+        tied[tied_count] = i;
+        tied_count += searches[i].tied() ? 1 : 0;
+      }
+    }
+    for (size_t i = 0; i < size; ++i) {
+      const Node node(*nodes_[i]);
+      found(i, node, searches[i].Finish(pages_, node, keys_[i]));
+    }
+  }
+
+  HWY_INLINE void ReadChildren() {
+    std::array<pager::PageNumber, kMax> cold;
+    size_t count = 0;
+    const bool evicted = level_ == 0 && pager::PagesAreBeingEvicted();
+    for (size_t i = 0; i < size_; ++i) {
+      if (pages_.IsCold(refs_[i], evicted)) cold[count++] = refs_[i].page;
+    }
+    if (count > 1) pages_.ReadAhead({cold.data(), count});
+    for (size_t i = 0; i < size_; ++i) {
+      nodes_[i] = &ReadUnder(tree_, Node(*nodes_[i]), refs_[i], level_).page();
+    }
+  }
+
+  // Replaces each value whose bit is set, an ExtentRef, with what it refers to.
+  HWY_NOINLINE void ReadExtents(uint32_t which, std::optional<std::string_view>* values) const {
+    std::array<ExtentRef, kMax> extents;
+    size_t count = 0;
+    for (uint32_t left = which; left != 0; left &= left - 1) {
+      extents[count++] = Load<ExtentRef>(values[std::countr_zero(left)]->data());
+    }
+    ReadExtentsAhead(pages_, {extents.data(), count});
+    for (size_t i = 0; which != 0; which &= which - 1) {
+      values[std::countr_zero(which)] = pages_.ReadExtent(extents[i++]);
+    }
+  }
+
+  const Tree& tree_;
+  const PageSource& pages_;
+  const size_t size_;
+  int level_;
+  std::array<PageRef, kMax> refs_;
+  std::array<const Page*, kMax> nodes_;
+  std::array<SearchKey, kMax> keys_;
+};
+
+void FindManyImpl(const Tree& tree, std::span<const std::string_view> keys,
+                  std::optional<std::string_view>* values) {
+  for (size_t done = 0; done < keys.size(); done += Lookups::kMax) {
+    Lookups(tree, keys.subspan(done, std::min(Lookups::kMax, keys.size() - done)))
+        .Run(values + done);
+  }
+}
+
+}  // namespace ortet::btree::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ortet::btree {
+
+HWY_EXPORT(SearchLeafImpl);
+HWY_EXPORT(DescendImpl);
+HWY_EXPORT(FindImpl);
+HWY_EXPORT(FindManyImpl);
+
+Gap SearchLeaf(const PageSource& pages, Node leaf, std::string_view key) {
+  return HWY_DYNAMIC_DISPATCH(SearchLeafImpl)(pages, leaf, key);
+}
+
+bool Descend(const Tree& tree, std::string_view key, Path& path) {
+  return HWY_DYNAMIC_DISPATCH(DescendImpl)(tree, key, path);
+}
+
+std::string_view Find(const Tree& tree, std::string_view key) {
+  return HWY_DYNAMIC_DISPATCH(FindImpl)(tree, key);
+}
+
+void FindMany(const Tree& tree, std::span<const std::string_view> keys,
+              std::span<std::optional<std::string_view>> values) {
+  if (tree.root.count == 0) return std::fill(values.begin(), values.end(), std::nullopt);
+  HWY_DYNAMIC_DISPATCH(FindManyImpl)(tree, keys, values.data());
+}
+
+}  // namespace ortet::btree
+#endif
