@@ -5,7 +5,7 @@
 #include "bench/ortet_store.h"
 #include "bench/trial.h"
 #include "benchmark/benchmark.h"
-#include "ortet/typed_table.h"
+#include "ortet/typed.h"
 
 namespace ortet::bench {
 namespace {

@@ -4,8 +4,8 @@
 #include "codec/bad_text.h"
 #include "codec/decimal_digits.h"
 #include "codec/radix.h"
-#include "ortet/element.h"
-#include "ortet/scalars.h"
+#include "ortet/column.h"
+#include "ortet/detail/element.h"
 
 namespace ortet {
 namespace {

@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "codec/bad_text.h"
-#include "ortet/decoder.h"
+#include "ortet/detail/decoder.h"
 
 namespace ortet {
 namespace {

@@ -2,8 +2,8 @@
 #include <string>
 
 #include "codec/decimal_digits.h"
-#include "ortet/element.h"
-#include "ortet/scalars.h"
+#include "ortet/column.h"
+#include "ortet/detail/element.h"
 
 namespace ortet {
 namespace {

@@ -1,8 +1,8 @@
-#include "ortet/decoder.h"
+#include "ortet/detail/decoder.h"
 
 #include "absl/strings/str_format.h"
 #include "codec/decimal_digits.h"
-#include "ortet/utf8.h"
+#include "ortet/column.h"
 
 namespace ortet::internal {
 

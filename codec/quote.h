@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/strings/escaping.h"
-#include "ortet/utf8.h"
+#include "ortet/column.h"
 
 namespace ortet::internal {
 

@@ -5,8 +5,8 @@
 
 #include "codec/bad_text.h"
 #include "codec/hex.h"
-#include "ortet/element.h"
-#include "ortet/utf8.h"
+#include "ortet/column.h"
+#include "ortet/detail/element.h"
 
 namespace ortet::internal {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "codec/hex.h"
-#include "ortet/element.h"
+#include "ortet/detail/element.h"
 #include "ortet/tuple_text.h"
 
 namespace ortet {

@@ -1,9 +1,9 @@
-#include "ortet/utf8.h"
-
 #include <utf8proc.h>
 
 #include <cstdint>
 #include <cstring>
+
+#include "ortet/column.h"
 
 namespace ortet {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "codec/bad_text.h"
 #include "codec/hex.h"
-#include "ortet/scalars.h"
+#include "ortet/column.h"
 
 namespace ortet {
 namespace {

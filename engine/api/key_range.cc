@@ -1,6 +1,6 @@
-#include "ortet/key_range.h"
-
 #include <algorithm>
+
+#include "ortet/cursor.h"
 
 namespace ortet {
 

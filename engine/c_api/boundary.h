@@ -7,7 +7,7 @@
 
 #include "engine/base/errors.h"
 #include "ortet/column.h"
-#include "ortet/key_range.h"
+#include "ortet/cursor.h"
 #include "ortet/ortet_c.h"
 
 namespace ortet::c_api {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "btree/base/bytes.h"
-#include "ortet/key_range.h"
+#include "ortet/cursor.h"
 #include "ortet/schema.h"
 
 namespace ortet::internal {

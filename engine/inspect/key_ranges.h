@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "ortet/key_range.h"
+#include "ortet/cursor.h"
 
 namespace ortet::internal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ortet/utf8.h"
+#include "ortet/column.h"
 
 namespace ortet::internal {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/object/object.h"
-#include "ortet/utf8.h"
+#include "ortet/column.h"
 
 namespace ortet::internal {
 

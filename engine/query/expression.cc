@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "ortet/id_set.h"
+#include "ortet/query.h"
 
 namespace ortet::internal {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/object/object.h"
-#include "ortet/query_run.h"
+#include "ortet/detail/query_run.h"
 
 namespace ortet::internal {
 

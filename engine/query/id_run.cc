@@ -10,7 +10,7 @@
 #include "engine/query/open_stream.h"
 #include "engine/query/plan.h"
 #include "engine/query/plan_versions.h"
-#include "ortet/query_run.h"
+#include "ortet/detail/query_run.h"
 
 namespace ortet::internal {
 namespace {

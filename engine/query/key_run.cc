@@ -7,7 +7,7 @@
 #include "engine/base/errors.h"
 #include "engine/query/id_filter.h"
 #include "engine/query/selection.h"
-#include "ortet/query_run.h"
+#include "ortet/detail/query_run.h"
 
 namespace ortet::internal {
 

@@ -8,7 +8,7 @@
 
 #include "engine/query/expression.h"
 #include "engine/query/selection.h"
-#include "ortet/query_run.h"
+#include "ortet/detail/query_run.h"
 
 namespace ortet::query {
 

@@ -9,7 +9,7 @@
 
 #include "ortet/column.h"
 #include "ortet/condition.h"
-#include "ortet/key_range.h"
+#include "ortet/cursor.h"
 
 namespace ortet::query {
 

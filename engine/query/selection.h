@@ -9,7 +9,7 @@
 #include "engine/object/object.h"
 #include "engine/query/pattern.h"
 #include "engine/query/ranges.h"
-#include "ortet/query_run.h"
+#include "ortet/detail/query_run.h"
 
 namespace ortet::query {
 

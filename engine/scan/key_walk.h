@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "btree/read/cursor.h"
-#include "ortet/key_range.h"
+#include "ortet/cursor.h"
 
 namespace ortet::internal {
 

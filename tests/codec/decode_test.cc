@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "ortet/column.h"
 #include "ortet/datum.h"
 #include "ortet/printable.h"
 #include "ortet/tuple.h"
 #include "ortet/tuple_text.h"
-#include "ortet/utf8.h"
 
 namespace ortet {
 namespace {

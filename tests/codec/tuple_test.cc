@@ -11,7 +11,6 @@
 #include <random>
 #include <set>
 
-#include "ortet/record.h"
 #include "tests/codec/order.h"
 
 namespace {

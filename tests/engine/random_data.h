@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "ortet/key_range.h"
+#include "ortet/cursor.h"
 #include "tests/engine/model.h"
 
 namespace ortet::test {

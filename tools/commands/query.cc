@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_split.h"
-#include "ortet/id_set.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/where.h"

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "ortet/utf8.h"
+#include "ortet/column.h"
 
 namespace ortet::tools {
 namespace {

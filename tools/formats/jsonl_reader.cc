@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <map>
 
-#include "ortet/scalars.h"
+#include "ortet/column.h"
 #include "tools/formats/json.h"
 #include "tools/formats/jsonl_writer.h"
 #include "tools/formats/kind_name.h"

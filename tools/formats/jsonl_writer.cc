@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/object/object.h"
-#include "ortet/utf8.h"
+#include "ortet/column.h"
 #include "tools/formats/json_writer.h"
 #include "tools/formats/kind_name.h"
 #include "tools/formats/lmdb_settings.h"

@@ -7,8 +7,8 @@
 #include <ranges>
 #include <utility>
 
+#include "ortet/column.h"
 #include "ortet/tuple.h"
-#include "ortet/utf8.h"
 #include "tools/formats/kind_name.h"
 #include "tools/frame/failure.h"
 

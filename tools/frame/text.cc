@@ -12,7 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
-#include "ortet/scalars.h"
+#include "ortet/column.h"
 #include "tools/frame/failure.h"
 
 namespace ortet::tools {

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "ortet/column.h"
-#include "ortet/element.h"
+#include "ortet/detail/element.h"
 
 namespace ortet {
 

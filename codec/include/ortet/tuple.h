@@ -14,7 +14,9 @@
 // a prefix of the whole key's.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,10 +24,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ortet/column.h"
-#include "ortet/element.h"
-#include "ortet/scalars.h"
+#include "ortet/detail/element.h"
 
 namespace ortet {
 
@@ -234,5 +236,103 @@ template <typename... C>
 struct Value : internal::TupleCodec<Layout::kValue, C...> {
   static_assert((!internal::Declared<C>::kDescending && ...), "only a key's columns have an order");
 };
+
+// A Value that is a struct, stored as the members listed.
+//
+//   struct Order {
+//     std::string customer;
+//     int64_t cents = 0;
+//   };
+//   using OrderRecord = ortet::Record<&Order::customer, &Order::cents>;
+
+namespace internal {
+
+template <typename Pointer>
+struct Member;
+
+template <typename T, typename Struct>
+struct Member<T Struct::*> {
+  using Type = T;
+  using Owner = Struct;
+};
+
+}  // namespace internal
+
+template <auto kFirst, auto... kRest>
+class Record {
+  template <auto kMember>
+  using TypeOf = typename internal::Member<decltype(kMember)>::Type;
+  using Fields = Value<TypeOf<kFirst>, TypeOf<kRest>...>;
+
+ public:
+  using Args = typename internal::Member<decltype(kFirst)>::Owner;
+  using Decoded = Args;
+
+  // These behave as a Value's do.
+  static Columns columns() { return Fields::columns(); }
+  static std::string Encode(const Args& record) { return Fields::Encode(FieldsOf(record)); }
+  static size_t EncodeTo(std::span<char> buffer, const Args& record) {
+    return Fields::EncodeTo(buffer, FieldsOf(record));
+  }
+  static absl::Status DecodeTo(std::string_view bytes, Decoded& record) {
+    return Fields::DecodeFields(bytes, record.*kFirst, record.*kRest...);
+  }
+  static void DecodeTo(internal::TemporaryBytes auto&& bytes, Decoded& record)
+    requires Fields::kBorrows
+  = delete;
+
+ private:
+  static typename Fields::Args FieldsOf(const Args& record) {
+    return {record.*kFirst, record.*kRest...};
+  }
+};
+
+// In place of a Key or a Value: plain bytes, with no columns.
+struct Raw {
+  using Args = std::string_view;
+  using Decoded = std::string_view;
+
+  static Columns columns() { return {}; }
+  static std::string Encode(std::string_view bytes) { return std::string(bytes); }
+  static absl::Status DecodeTo(std::string_view bytes, std::string_view& decoded) {
+    decoded = bytes;
+    return absl::OkStatus();
+  }
+  static void DecodeTo(internal::TemporaryBytes auto&& bytes, std::string_view& decoded) = delete;
+};
+
+namespace internal {
+
+// An encoding for the length of one call, on the stack unless it is long.
+template <typename Codec>
+class Encoded {
+ public:
+  explicit Encoded(const typename Codec::Args& args) : size_(Codec::EncodeTo(short_, args)) {
+    if (size_ <= short_.size()) [[likely]]
+      return;
+    long_ = std::make_unique_for_overwrite<char[]>(size_);
+    Codec::EncodeTo({long_.get(), size_}, args);
+  }
+
+  std::string_view view() const { return {long_ ? long_.get() : short_.data(), size_}; }
+
+ private:
+  std::array<char, 256> short_;
+  std::unique_ptr<char[]> long_;
+  size_t size_;
+};
+
+template <>
+class Encoded<Raw> {
+ public:
+  explicit Encoded(std::string_view bytes) : bytes_(bytes) {}
+
+  std::string_view view() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+}  // namespace internal
 
 }  // namespace ortet

@@ -23,7 +23,7 @@
 
 #include "absl/status/status.h"
 #include "ortet/column.h"
-#include "ortet/decoder.h"
+#include "ortet/detail/decoder.h"
 
 namespace ortet {
 

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "ortet/cursor.h"
 #include "ortet/database.h"
-#include "ortet/key_range.h"
 #include "ortet/schema.h"
 
 namespace ortet {

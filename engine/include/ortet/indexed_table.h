@@ -17,8 +17,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "ortet/typed_index.h"
-#include "ortet/typed_table.h"
+#include "ortet/typed.h"
 
 namespace ortet {
 

@@ -3,23 +3,18 @@
 #pragma once
 
 // First, so that its message is.
-#include "ortet/toolchain.h"
+#include "ortet/detail/toolchain.h"
 // The rest, in any order.
 #include "ortet/check.h"
 #include "ortet/condition.h"
 #include "ortet/cursor.h"
 #include "ortet/database.h"
-#include "ortet/id_set.h"
 #include "ortet/index.h"
 #include "ortet/indexed_table.h"
-#include "ortet/key_range.h"
-#include "ortet/options.h"
 #include "ortet/query.h"
-#include "ortet/record.h"
 #include "ortet/schema.h"
 #include "ortet/status_macros.h"
 #include "ortet/table.h"
 #include "ortet/transaction.h"
 #include "ortet/tuple.h"
-#include "ortet/typed_index.h"
-#include "ortet/typed_table.h"
+#include "ortet/typed.h"

@@ -7,17 +7,174 @@
 // does. results.h has the ways to read them.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "ortet/condition.h"
-#include "ortet/raw.h"
-#include "ortet/results.h"
+#include "ortet/detail/query_run.h"
+#include "ortet/status_macros.h"
+#include "ortet/tuple.h"
 
 namespace ortet {
+
+// What every query can do. A query is a value that reads nothing until it is run, and may be run
+// any number of times while its transaction lasts.
+//
+//   for (const auto& row : query) {
+//     if (!row.ok()) return row.status();
+//     Use(row->key, row->value);
+//   }
+//
+// As a range it yields absl::StatusOr<Item>: an error is one last element, so it cannot pass for
+// the end.
+
+namespace internal {
+
+// A visitor returns nothing, or a status.
+template <typename Visit, typename... Arguments>
+absl::Status CallVisitor(Visit& visit, const Arguments&... arguments) {
+  if constexpr (std::is_void_v<decltype(visit(arguments...))>) {
+    visit(arguments...);
+    return absl::OkStatus();
+  } else {
+    return StatusOf(visit(arguments...));
+  }
+}
+
+}  // namespace internal
+
+// `Query` is the derived class, whose Read makes an Item of the run's current result.
+template <typename Query, typename Run, typename Item>
+class Results {
+  using Id = typename Run::Id;
+
+ public:
+  // Each of these returns a new query. In whatever order they are called, the offset applies after
+  // the filters, and the limit after the offset. Filters add up; an offset or a limit replaces an
+  // earlier one.
+  [[nodiscard]] Query Reverse() const& { return Copy().Reverse(); }
+  [[nodiscard]] Query Reverse() && {
+    spec_.slice.direction = Direction::kBackward;
+    return Move();
+  }
+
+  [[nodiscard]] Query Offset(uint64_t count) const& { return Copy().Offset(count); }
+  [[nodiscard]] Query Offset(uint64_t count) && {
+    spec_.slice.offset = count;
+    return Move();
+  }
+
+  [[nodiscard]] Query Limit(uint64_t count) const& { return Copy().Limit(count); }
+  [[nodiscard]] Query Limit(uint64_t count) && {
+    spec_.slice.limit = count;
+    return Move();
+  }
+
+  // Keeps only results with one of these ids, given in any order; with none, nothing. A table's
+  // ids are the last column of its key.
+  [[nodiscard]] Query Among(std::vector<Id> ids) const& { return Copy().Among(std::move(ids)); }
+  [[nodiscard]] Query Among(std::vector<Id> ids) && {
+    if (spec_.slice.among) {
+      std::vector<Id> earlier = *spec_.slice.among;
+      std::sort(earlier.begin(), earlier.end());
+      std::erase_if(ids, [&](const Id& id) {
+        return !std::binary_search(earlier.begin(), earlier.end(), id);
+      });
+    }
+    spec_.slice.among = std::make_shared<const std::vector<Id>>(std::move(ids));
+    return Move();
+  }
+
+  // How many results there are. Counting ranges of keys reads no rows.
+  absl::StatusOr<uint64_t> Count() const { return Run::Count(spec_); }
+
+  // How the query would run, with the counts that decide it: a line for each step.
+  absl::StatusOr<std::string> Explain() const { return Run::Explain(spec_); }
+
+  // Calls `visit` with each Item. If it returns an absl::Status, an error stops the query.
+  template <typename Visit>
+  absl::Status ForEach(Visit visit) const {
+    Run run(spec_);
+    for (Item item{}; run.Next();) {
+      ORTET_RETURN_IF_ERROR(Query::Read(run, item));
+      ORTET_RETURN_IF_ERROR(internal::CallVisitor(visit, item));
+    }
+    return run.status();
+  }
+
+  // Not for raw keys, which are views that last only until the next result.
+  absl::StatusOr<std::vector<Item>> ToVector() const
+    requires(Query::kOwnsItems)
+  {
+    std::vector<Item> items;
+    ORTET_RETURN_IF_ERROR(ForEach([&](const Item& item) { items.push_back(item); }));
+    return items;
+  }
+
+  absl::StatusOr<std::optional<Item>> First() const
+    requires(Query::kOwnsItems)
+  {
+    const Iterator first = begin();
+    if (first == end()) return std::optional<Item>();
+    if (!first->ok()) return first->status();
+    return std::optional<Item>(**first);
+  }
+
+  class Iterator {
+   public:
+    using value_type = absl::StatusOr<Item>;
+    using difference_type = std::ptrdiff_t;
+
+    const value_type& operator*() const& { return item_; }
+    value_type operator*() const&& { return item_; }
+    const value_type* operator->() const { return &item_; }
+    bool operator==(std::default_sentinel_t) const { return ended_; }
+
+    void operator++(int) { ++*this; }
+    Iterator& operator++() {
+      if (item_.ok() && run_.Next()) [[likely]] {
+        if (absl::Status status = Query::Read(run_, *item_); !status.ok()) item_ = status;
+      } else if (item_.ok() && !run_.status().ok()) {
+        item_ = run_.status();
+      } else {
+        ended_ = true;
+      }
+      return *this;
+    }
+
+   private:
+    friend class Results;
+
+    explicit Iterator(const typename Run::Spec& spec) : run_(spec) { ++*this; }
+
+    Run run_;
+    value_type item_{absl::in_place};
+    bool ended_ = false;
+  };
+
+  Iterator begin() const { return Iterator(spec_); }
+  std::default_sentinel_t end() const { return {}; }
+
+ protected:
+  Query Copy() const { return static_cast<const Query&>(*this); }
+  Query Move() { return static_cast<Query&&>(*this); }
+
+  typename Run::Spec spec_;
+
+ private:
+  friend Query;
+
+  explicit Results(typename Run::Spec spec) : spec_(std::move(spec)) {}
+};
 
 template <typename K, typename V>
 struct RowOf {
@@ -111,5 +268,80 @@ PairQuery<Raw, Id> Select(const ReadIndex& index) {
 // different columns are InvalidArgument: for Eq(3), Lt(1000), write Eq(3), Lt(3, 1000).
 absl::StatusOr<uint64_t> EraseWhere(WriteTable table, const std::vector<Condition>& conditions);
 absl::StatusOr<uint64_t> EraseWhere(WriteIndex index, const std::vector<Condition>& conditions);
+
+// Queries of several indexes at once. A set of ids yields each id once, in ascending order.
+//
+//   auto late = ortet::Intersect(by_status.Ids(ortet::Eq(kOpen)), by_day.Ids(ortet::Lt(today)));
+//   auto count = late.Count();
+//
+// An intersection drives from the operand with the smallest count and skips through the others.
+// After a write in its transaction a set continues from its last id, as a cursor does. results.h
+// has the ways to read them.
+
+// Past a limit, running a set is InvalidArgument. Depth counts only unions within intersections and
+// intersections within unions. An index's set counts as an operand each time that it appears.
+inline constexpr size_t kMaxSetDepth = 100;
+inline constexpr size_t kMaxSetOperands = size_t{1} << 20;
+
+// `Id` is uint64_t, or std::string for byte-string ids.
+template <typename Id = uint64_t>
+class IdQuery : public Results<IdQuery<Id>, internal::IdRun<Id>, Id> {
+  using Base = Results<IdQuery, internal::IdRun<Id>, Id>;
+
+ public:
+  static constexpr bool kOwnsItems = true;
+
+  // Resumes beyond this id, in the direction of the scan.
+  [[nodiscard]] IdQuery After(internal::IdView<Id> id) const {
+    IdQuery query = *this;
+    query.spec_.after = id;
+    return query;
+  }
+
+ protected:
+  explicit IdQuery(internal::IdExpression expression) : Base({std::move(expression)}) {}
+
+ private:
+  friend Base;
+
+  static absl::Status Read(const internal::IdRun<Id>& run, Id& id) {
+    id = run.id();
+    return absl::OkStatus();
+  }
+};
+
+// A query that has no limit, offset or filter yet, and so can be combined with others.
+template <typename Id = uint64_t>
+class IdSet : public IdQuery<Id> {
+  using Kind = internal::IdExpression::Kind;
+
+ public:
+  // The ids under every key of the index that meets all the conditions.
+  explicit IdSet(const ReadIndex& index, std::vector<Condition> conditions = {})
+      : IdQuery<Id>(internal::IdExpression::Of(index, std::move(conditions))) {}
+
+  // The intersection of no sets is InvalidArgument; their union is empty.
+  static IdSet IntersectionOf(std::vector<IdSet> sets) { return {Kind::kIntersection, sets}; }
+  static IdSet UnionOf(std::vector<IdSet> sets) { return {Kind::kUnion, sets}; }
+
+ private:
+  IdSet(Kind kind, std::vector<IdSet>& operands) : IdQuery<Id>(internal::IdExpression()) {
+    std::vector<internal::IdExpression> expressions;
+    expressions.reserve(operands.size());
+    for (IdSet& set : operands) expressions.push_back(std::move(set.spec_.expression));
+    this->spec_.expression = internal::IdExpression::Of(kind, std::move(expressions));
+  }
+};
+
+template <typename Id, std::same_as<IdSet<Id>>... Sets>
+IdSet<Id> Intersect(IdSet<Id> first, Sets... rest) {
+  return IdSet<Id>::IntersectionOf(
+      internal::VectorOf<IdSet<Id>>(std::move(first), std::move(rest)...));
+}
+
+template <typename Id, std::same_as<IdSet<Id>>... Sets>
+IdSet<Id> Unite(IdSet<Id> first, Sets... rest) {
+  return IdSet<Id>::UnionOf(internal::VectorOf<IdSet<Id>>(std::move(first), std::move(rest)...));
+}
 
 }  // namespace ortet

@@ -11,8 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "ortet/cursor.h"
-#include "ortet/handle.h"
-#include "ortet/key_range.h"
+#include "ortet/detail/handle.h"
 #include "ortet/schema.h"
 
 namespace ortet {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "ortet/handle.h"
+#include "ortet/detail/handle.h"
 #include "ortet/index.h"
 #include "ortet/schema.h"
 #include "ortet/table.h"

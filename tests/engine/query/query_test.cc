@@ -8,7 +8,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "ortet/id_set.h"
 #include "tests/engine/file_content.h"
 #include "tests/engine/fixture.h"
 

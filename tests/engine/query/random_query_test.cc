@@ -5,7 +5,6 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "ortet/id_set.h"
 #include "ortet/query.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/query/oracle.h"

@@ -16,9 +16,8 @@
 #include <utility>
 
 #include "ortet/column.h"
-#include "ortet/decoder.h"
-#include "ortet/encoder.h"
-#include "ortet/scalars.h"
+#include "ortet/detail/decoder.h"
+#include "ortet/detail/encoder.h"
 
 namespace ortet::internal {
 

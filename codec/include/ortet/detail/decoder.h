@@ -12,8 +12,7 @@
 
 #include "absl/status/status.h"
 #include "ortet/column.h"
-#include "ortet/encoder.h"
-#include "ortet/scalars.h"
+#include "ortet/detail/encoder.h"
 
 namespace ortet::internal {
 
