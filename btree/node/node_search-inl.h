@@ -193,6 +193,7 @@ class NodeSearch {
   HWY_INLINE void ReadCells(const PageSource& pages, Node node, const SearchKey& key) {
     const size_t start = node.prefix().size() + kHeadSize;
     int passed = 0;
+    bool passing = true;
     HWY_UNROLL(3)
     for (int i = 1; i <= kProbes; ++i) {
       const Slot slot = node.slot(Probe(i));
@@ -201,7 +202,9 @@ class NodeSearch {
                                       slot.suffix_size())
                             : CompareLongKey(pages, node, Probe(i), key.view());
       found_ |= order == 0;
-      passed += int{order >= (kLeaf ? 1 : 0)};
+      // In a leaf, a later cell that has been zeroed must not carry the search past this one.
+      passing = kLeaf ? passing & (order > 0) : order >= 0;
+      passed += int{passing};
     }
     index_ = std::min(index_ + passed * stride(), end_);
     undecided_ /= kProbes + 1;

@@ -210,7 +210,7 @@ TEST_F(LiveDamageTest, ADamagedInnerPageGivesNoWrongAnswer) {
 }
 
 TEST_F(LiveDamageTest, ZerosInALeafGiveNoWrongAnswer) {
-  Repeat(150, [&](RandomData& data) {
+  Repeat(500, [&](RandomData& data) {
     const Harm harm = data.Percent(10) ? Harm::kZeroPage : Harm::kZeroSector;
     ReadAfterDamage(data, AnyNode(data, /*inner=*/false), harm, /*may_be_wrong=*/false);
   });
