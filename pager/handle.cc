@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "pager/error.h"
-#include "pager/headers.h"
+#include "pager/base/error.h"
+#include "pager/headers/headers.h"
 
 namespace ortet::pager {
 
@@ -38,7 +38,8 @@ std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, bool has_name,
   });
   if (options.read_only) {
     handle->readers.Begin();  // So that a file that cannot be read fails to open.
-    if (handle->storage->file().mount().is_overlay) handle->overlay_watch.Start(*handle->storage);
+    if (handle->storage->file().mount().is_overlayfs)
+      handle->overlayfs_watch.Start(*handle->storage);
     return handle;
   }
   auto writer = std::make_unique<Writer>(*handle->storage, handle->readers, handle->background,
@@ -81,7 +82,7 @@ Writer& Handle::writer() {
 }
 
 Snapshot Handle::BeginRead() {
-  return overlay_watch.active() ? overlay_watch.BeginRead(*storage, readers) : readers.Begin();
+  return overlayfs_watch.active() ? overlayfs_watch.BeginRead(*storage, readers) : readers.Begin();
 }
 
 Stats Handle::GetStats() {
@@ -95,7 +96,7 @@ Stats Handle::GetStats() {
                                        : storage->file().FindLock(locks::kWriter).has_value()};
   Pins pins = readers.AllPins(kNever);
   if (const auto oldest = pins.OldestIn({}, kNever)) stats.oldest_snapshot = Number(*oldest);
-  for (const int slot : {0, 1}) pins.Add(PeekSlotId(*storage, slot));
+  for (const int which : {0, 1}) pins.Add(PeekHeaderId(*storage, which));
 
   const Snapshot snapshot = BeginRead();
   const View& view = View::Of(snapshot);

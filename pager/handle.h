@@ -4,11 +4,11 @@
 #include <exception>
 #include <memory>
 
-#include "pager/background.h"
-#include "pager/overlay_watch.h"
-#include "pager/process.h"
-#include "pager/readers.h"
-#include "pager/writer.h"
+#include "pager/commit/writer.h"
+#include "pager/os/background.h"
+#include "pager/os/process.h"
+#include "pager/read/overlayfs_watch.h"
+#include "pager/read/readers.h"
 
 namespace ortet::pager {
 
@@ -37,7 +37,7 @@ class Handle : public std::enable_shared_from_this<Handle> {
   FileSystem& file_system;
   std::unique_ptr<Storage> storage;  // Null once the file is closed.
   Background background;
-  OverlayWatch overlay_watch;
+  OverlayfsWatch overlayfs_watch;
   Readers readers;
 
  private:

@@ -4,25 +4,14 @@
 #include <format>
 #include <utility>
 
-#include "pager/error.h"
-#include "pager/file_lock.h"
-#include "pager/format.h"
-#include "pager/headers.h"
-#include "pager/poll.h"
+#include "pager/base/error.h"
+#include "pager/base/format.h"
+#include "pager/headers/headers.h"
+#include "pager/os/file_lock.h"
+#include "pager/os/naming.h"
 
 namespace ortet::pager {
 namespace {
-
-// Naming a file takes a few flushes.
-void AwaitNaming(const std::filesystem::path& path, const std::function<bool()>& attempt) {
-  if (PollUntil(std::chrono::steady_clock::now() + std::chrono::seconds(30), attempt)) return;
-  throw Error(absl::StatusCode::kUnavailable,
-              std::format("{} is still being created or replaced", path.string()));
-}
-
-void LockShared(File& file, ByteRange lock) {
-  if (!file.TryLock(lock, LockMode::kShared)) ThrowForeignLock();
-}
 
 void CheckMount(const File& file, const std::filesystem::path& path, const Options& options) {
   if (options.single_machine) return;
@@ -76,20 +65,10 @@ void PrepareToWrite(File& file) {
   FillIfBlank(file);
   // Its creator may have died before it flushed the name. By the first commit, this process may be
   // unable to reach the directory.
-  if (ReadSlots(file).newest().id == TxnId{}) file.FlushName();
+  if (ReadHeaders(file).newest().id == TxnId{}) file.FlushName();
 }
 
 }  // namespace
-
-std::unique_ptr<File> OpenIfPresent(const std::filesystem::path& path, bool writable,
-                                    FileSystem& file_system) {
-  try {
-    return file_system.Open(path, writable);
-  } catch (const Error& error) {
-    if (error.code() != absl::StatusCode::kNotFound) throw;
-    return nullptr;
-  }
-}
 
 void OpenOrCreate(const std::filesystem::path& path, const Options& options,
                   FileSystem& file_system, const std::function<void(std::unique_ptr<File>)>& use) {
@@ -112,23 +91,6 @@ void OpenOrCreate(const std::filesystem::path& path, const Options& options,
     }
     return try_to_use(file_system.Open(path, writable), false);
   });
-}
-
-std::unique_ptr<File> ClaimName(const std::filesystem::path& path, FileSystem& file_system) {
-  std::unique_ptr<File> claimed;
-  AwaitNaming(path, [&] {
-    std::unique_ptr<File> file = OpenIfPresent(path, false, file_system);
-    if (!file) return true;
-    LockShared(*file, locks::kNaming);
-    if (IsHeld(*file, locks::kNaming) || !file->SizeIfInPlace()) return false;
-    if (file->FindLock(locks::kOfHandles) || file->FindLock(locks::kPins)) {
-      throw Error(absl::StatusCode::kUnavailable,
-                  std::format("cannot replace {}: it is in use", path.string()));
-    }
-    claimed = std::move(file);
-    return true;
-  });
-  return claimed;
 }
 
 }  // namespace ortet::pager

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "pager/handle.h"
-#include "pager/headers.h"
+#include "pager/headers/headers.h"
 #include "pager/opening.h"
 
 namespace ortet::pager {
@@ -19,7 +19,7 @@ struct Tenure {
   const std::shared_ptr<Handle> handle;
   Writer& writer;
   const TurnQueue::Turn turn;
-  const Head base;
+  const Tip base;
 };
 
 class WriteTransaction final : private Tenure, public Draft {
@@ -112,7 +112,7 @@ std::shared_ptr<Handle> Pager::Use() const {
 
 Snapshot Pager::BeginRead() const {
   handle_->fork.Check();
-  if (handle_->overlay_watch.active()) [[unlikely]] {
+  if (handle_->overlayfs_watch.active()) [[unlikely]] {
     return Use()->BeginRead();
   }
   return handle_->readers.Begin();

@@ -7,11 +7,11 @@
 #include <memory>
 #include <mutex>
 
-#include "pager/error.h"
-#include "pager/file_system.h"
-#include "pager/options.h"
-#include "pager/snapshot.h"
-#include "pager/transaction.h"
+#include "pager/base/error.h"
+#include "pager/base/options.h"
+#include "pager/draft/transaction.h"
+#include "pager/os/file_system.h"
+#include "pager/read/snapshot.h"
 
 namespace ortet::pager {
 

@@ -3,21 +3,21 @@
 #include <algorithm>
 #include <thread>
 
-#include "pager/headers.h"
-#include "pager/readers.h"
+#include "pager/headers/headers.h"
+#include "pager/read/readers.h"
 #include "pager/space/free_space.h"
 
 namespace ortet::pager {
 namespace {
 
-void CheckSlots(const File& file) {
-  // A slot that another handle is writing looks damaged for a moment.
+void CheckHeaders(const File& file) {
+  // A header that another handle is writing looks damaged for a moment.
   constexpr int kAttempts = 3;
   for (int attempt = 1;; ++attempt) {
-    const Slots slots = ReadSlots(file);
-    if (slots.states[0] && slots.states[1]) return;
+    const Headers headers = ReadHeaders(file);
+    if (headers.states[0] && headers.states[1]) return;
     if (attempt == kAttempts)
-      ThrowDamage(PageNumber{slots.states[0] ? 1U : 0U}, "it is not a whole header");
+      ThrowDamage(PageNumber{headers.states[0] ? 1U : 0U}, "it is not a whole header");
     std::this_thread::yield();
   }
 }
@@ -56,7 +56,7 @@ bool ListPagerPages(const PageFiles& files, const CommitState& state,
     }
   };
   on_run({0, kFirstDataPage}, PageUse::kHeader);
-  succeeds([&] { CheckSlots(files.file->file()); });
+  succeeds([&] { CheckHeaders(files.file->file()); });
   if (state.log.ring.count != 0) on_run(state.log.ring, PageUse::kLog);
   return succeeds([&] {
     FreeSpace space;

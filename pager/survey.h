@@ -7,10 +7,10 @@
 #include <functional>
 #include <span>
 
-#include "pager/error.h"
-#include "pager/format.h"
-#include "pager/page_files.h"
-#include "pager/snapshot.h"
+#include "pager/base/error.h"
+#include "pager/base/format.h"
+#include "pager/read/snapshot.h"
+#include "pager/storage/page_files.h"
 
 namespace ortet::pager {
 

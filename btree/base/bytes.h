@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "btree/base/memory.h"
-#include "pager/error.h"
+#include "pager/base/error.h"
 
 namespace ortet::btree {
 

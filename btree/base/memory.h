@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "pager/page.h"
+#include "pager/base/page.h"
 
 namespace ortet::btree {
 

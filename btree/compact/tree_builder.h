@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "btree/edit/writer.h"
-#include "pager/transaction.h"
+#include "pager/draft/transaction.h"
 
 namespace ortet::btree {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "pager/page.h"
+#include "pager/base/page.h"
 
 namespace ortet::btree {
 

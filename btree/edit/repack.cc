@@ -3,7 +3,7 @@
 #include <array>
 
 #include "btree/edit/writer.h"
-#include "pager/copied_pages.h"
+#include "pager/pages/copied_pages.h"
 
 namespace ortet::btree {
 namespace {

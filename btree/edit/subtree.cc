@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "btree/node/mutable_node.h"
-#include "pager/disk_activity.h"
+#include "pager/os/disk_activity.h"
 
 namespace ortet::btree {
 namespace {

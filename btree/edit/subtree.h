@@ -2,7 +2,7 @@
 #pragma once
 
 #include "btree/node/node.h"
-#include "pager/page_store.h"
+#include "pager/pages/page_store.h"
 
 namespace ortet::btree {
 

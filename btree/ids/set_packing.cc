@@ -5,7 +5,7 @@
 #include "btree/ids/byte_set.h"
 #include "btree/ids/id_block_builder.h"
 #include "btree/ids/integer_set.h"
-#include "pager/copied_pages.h"
+#include "pager/pages/copied_pages.h"
 
 namespace ortet::btree {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "pager/error.h"
+#include "pager/base/error.h"
 
 namespace ortet::btree {
 namespace {

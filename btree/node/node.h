@@ -24,8 +24,8 @@
 #include <string_view>
 
 #include "btree/base/bytes.h"
-#include "pager/page.h"
-#include "pager/page_source.h"
+#include "pager/base/page.h"
+#include "pager/pages/page_source.h"
 
 namespace ortet::btree {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "pager/disk_activity.h"
+#include "pager/os/disk_activity.h"
 
 namespace ortet::btree {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "pager/disk_activity.h"
+#include "pager/os/disk_activity.h"
 
 namespace ortet::btree {
 namespace {

@@ -7,7 +7,7 @@
 #include "btree/node/prefetch.h"
 #include "btree/node/search_key.h"
 #include "btree/read/extent_read_ahead.h"
-#include "pager/disk_activity.h"
+#include "pager/os/disk_activity.h"
 
 // Highway compiles the rest of this file once for each instruction set.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)

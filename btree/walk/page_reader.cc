@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "pager/checksum.h"
-#include "pager/format.h"
-#include "pager/page_files.h"
+#include "pager/base/checksum.h"
+#include "pager/base/format.h"
+#include "pager/storage/page_files.h"
 
 namespace ortet::btree {
 

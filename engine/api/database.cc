@@ -3,7 +3,7 @@
 #include "engine/base/access.h"
 #include "engine/database/engine.h"
 #include "engine/txn/txn_state.h"
-#include "pager/process.h"
+#include "pager/os/process.h"
 
 namespace ortet {
 namespace internal {

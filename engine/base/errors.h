@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "pager/error.h"
+#include "pager/base/error.h"
 
 namespace ortet::internal {
 

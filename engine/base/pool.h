@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "pager/process.h"
+#include "pager/os/process.h"
 
 namespace ortet::internal {
 

@@ -17,7 +17,7 @@
 
 #include "btree/node/node.h"
 #include "ortet/schema.h"
-#include "pager/page.h"
+#include "pager/base/page.h"
 
 namespace ortet::internal {
 

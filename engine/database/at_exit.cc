@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/database/engine.h"
-#include "pager/process.h"
+#include "pager/os/process.h"
 
 namespace ortet::internal {
 namespace {

@@ -7,7 +7,7 @@
 #include "engine/base/errors.h"
 #include "engine/database/engine.h"
 #include "engine/txn/replay.h"
-#include "pager/opening.h"
+#include "pager/os/naming.h"
 
 namespace ortet::internal {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ortet/database.h"
-#include "pager/file_system.h"
+#include "pager/os/file_system.h"
 
 namespace ortet::internal {
 

@@ -10,7 +10,7 @@
 #include "engine/database/engine.h"
 #include "engine/database/write_callback.h"
 #include "engine/txn/txn_state.h"
-#include "pager/process.h"
+#include "pager/os/process.h"
 
 namespace ortet::internal {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "engine/catalog/entry.h"
-#include "pager/head.h"
-#include "pager/headers.h"
-#include "pager/log.h"
+#include "pager/headers/headers.h"
+#include "pager/headers/tip.h"
+#include "pager/log/log.h"
 
 namespace ortet::internal {
 namespace {
@@ -37,11 +37,11 @@ std::optional<pager::Page> ReadIfThere(const FileSource& file, uint32_t number) 
   return page;
 }
 
-// The head is not flushed, so it may be stale, or name pages that never reached the disk.
-std::optional<pager::CommitState> HeadOf(const FileSource& file) {
-  if (!ReadIfThere(file, pager::kHeadPage)) return std::nullopt;  // The mapping would signal.
-  const std::optional<pager::Head> head = pager::FindHead(file.storage());
-  return head && pager::IsPossible(head->state) ? std::optional(head->state) : std::nullopt;
+// The tip is not flushed, so it may be stale, or name pages that never reached the disk.
+std::optional<pager::CommitState> TipOf(const FileSource& file) {
+  if (!ReadIfThere(file, pager::kTipPage)) return std::nullopt;  // The mapping would signal.
+  const std::optional<pager::Tip> tip = pager::FindTip(file.storage());
+  return tip && pager::IsPossible(tip->state) ? std::optional(tip->state) : std::nullopt;
 }
 
 Origin FromBareFile(const std::filesystem::path& path, const ProgressCallback& progress,
@@ -51,19 +51,21 @@ Origin FromBareFile(const std::filesystem::path& path, const ProgressCallback& p
   Origin origin;
   origin.pages = std::move(owned);
 
-  pager::Slots slots;
-  for (const uint32_t slot : {0, 1}) {
-    if (const auto page = ReadIfThere(file, slot)) slots.states[slot] = pager::DecodeSlot(*page);
+  pager::Headers headers;
+  for (const uint32_t which : {0, 1}) {
+    if (const auto page = ReadIfThere(file, which)) {
+      headers.states[which] = pager::DecodeHeader(*page);
+    }
   }
-  std::optional<pager::CommitState> state = slots.states[slots.newer()];
+  std::optional<pager::CommitState> state = headers.states[headers.newer()];
   origin.doubt = why_unopened;
   if (state) {
     const auto read_log = [&] { origin.records = pager::ReadLog(file.storage(), *state).payloads; };
     origin.doubt = DamageFrom(read_log).transform(&pager::Error::what);
   }
   if (origin.doubt) {
-    const std::optional<pager::CommitState> head = HeadOf(file);
-    if (head && (!state || head->id > state->id)) state = head;
+    const std::optional<pager::CommitState> tip = TipOf(file);
+    if (tip && (!state || tip->id > state->id)) state = tip;
   }
   if (state) StartAt(*state, origin);
   return origin;

@@ -19,7 +19,7 @@ struct Origin {
   std::optional<std::string> doubt;  // Why all this may not be the latest commit.
 };
 
-// In order of preference: a snapshot, a header and the log, the head, or nothing.
+// In order of preference: a snapshot, a header and the log, the tip, or nothing.
 Origin FindOrigin(const std::filesystem::path& path, const ProgressCallback& progress);
 
 }  // namespace ortet::internal

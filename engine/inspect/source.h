@@ -7,8 +7,8 @@
 
 #include "btree/walk/page_reader.h"
 #include "ortet/inspect.h"
-#include "pager/page_files.h"
-#include "pager/snapshot.h"
+#include "pager/read/snapshot.h"
+#include "pager/storage/page_files.h"
 
 namespace ortet::internal {
 

@@ -7,7 +7,7 @@
 
 #include "btree/base/bytes.h"
 #include "ortet/cursor.h"
-#include "pager/chunks.h"
+#include "pager/os/chunks.h"
 
 namespace ortet::internal {
 

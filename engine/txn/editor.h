@@ -10,7 +10,7 @@
 #include "engine/txn/open_objects.h"
 #include "engine/txn/redo_record.h"
 #include "engine/txn/tree_editor.h"
-#include "pager/transaction.h"
+#include "pager/draft/transaction.h"
 
 namespace ortet::internal {
 

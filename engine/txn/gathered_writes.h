@@ -5,7 +5,7 @@
 #include "engine/change/change.h"
 #include "engine/txn/backlog.h"
 #include "engine/txn/tree_editor.h"
-#include "pager/transaction.h"
+#include "pager/draft/transaction.h"
 
 namespace ortet::internal {
 

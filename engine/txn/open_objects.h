@@ -11,7 +11,7 @@
 #include "btree/edit/writer.h"
 #include "engine/catalog/catalog.h"
 #include "engine/txn/backlog.h"
-#include "pager/snapshot.h"
+#include "pager/read/snapshot.h"
 
 namespace ortet::internal {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "pager/transaction.h"
+#include "pager/draft/transaction.h"
 
 namespace ortet::internal {
 

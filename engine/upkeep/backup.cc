@@ -6,7 +6,7 @@
 #include "engine/database/engine.h"
 #include "engine/database/new_file.h"
 #include "ortet/check.h"
-#include "pager/copied_pages.h"
+#include "pager/pages/copied_pages.h"
 
 namespace ortet {
 namespace internal {

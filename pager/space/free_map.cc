@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "pager/error.h"
+#include "pager/base/error.h"
 
 namespace ortet::pager {
 namespace {

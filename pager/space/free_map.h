@@ -45,7 +45,7 @@ class FreeMap {
   // How many free pages lie just below `end`.
   uint32_t FreeBelow(uint32_t end);
 
-  // Marks every node as changed, so that Save moves it.
+  // Counts every node as changed, so that Save moves it.
   void TouchAll();
   // Drops the changed nodes that list nothing.
   void Prune();

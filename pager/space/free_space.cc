@@ -4,8 +4,7 @@
 #include <array>
 #include <exception>
 
-#include "pager/commit_policy.h"
-#include "pager/error.h"
+#include "pager/base/error.h"
 
 namespace ortet::pager {
 namespace {
@@ -23,8 +22,6 @@ constexpr size_t kListPagesOnDemand = 16;
 // somewhere other than the end of the file to put its own few pages.
 constexpr size_t kLargeTransactionPages = 256;
 constexpr uint32_t kGapPages = 8;
-
-using policy::kSmallCommitPages;
 
 // A large commit uses up every spare page before it looks further; a small one wants a choice.
 bool IsShort(const std::vector<PageRun>& spare, size_t expected) {

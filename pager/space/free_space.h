@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "pager/options.h"
-#include "pager/pins.h"
+#include "pager/base/options.h"
 #include "pager/space/free_map.h"
 #include "pager/space/pending.h"
+#include "pager/space/pins.h"
 
 namespace ortet::pager {
+
+// Up to this many pages, a commit tries to place them in one run and write them in one call.
+inline constexpr size_t kSmallCommitPages = 12;
 
 // The page allocator. Its root page holds a few spare runs and the latest freed pages, so a small
 // commit mostly rewrites that page alone. It serves one transaction at a time, and keeps what it

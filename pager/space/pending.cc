@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "pager/error.h"
+#include "pager/base/error.h"
 
 namespace ortet::pager {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "pager/pins.h"
+#include "pager/space/pins.h"
 #include "pager/space/space_pages.h"
 
 namespace ortet::pager {

@@ -1,7 +1,7 @@
 #include "pager/space/space_pages.h"
 
-#include "pager/checksum.h"
-#include "pager/error.h"
+#include "pager/base/checksum.h"
+#include "pager/base/error.h"
 
 namespace ortet::pager {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "pager/page_files.h"
+#include "pager/storage/page_files.h"
 
 namespace ortet::pager {
 

@@ -8,9 +8,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "ortet/inspect.h"
-#include "pager/checksum.h"
-#include "pager/headers.h"
-#include "pager/log.h"
+#include "pager/base/checksum.h"
+#include "pager/headers/headers.h"
+#include "pager/log/log.h"
 #include "pager/space/space_pages.h"
 #include "tests/engine/file_content.h"
 #include "tests/engine/fixture.h"
@@ -123,7 +123,7 @@ TEST_P(FormatTest, TheLargeSampleOpensWholeAndItsHoleIsUsedAgain) {
 
 TEST_P(FormatTest, TheUnreplayedSampleHasRecordsAfterItsCheckpoint) {
   const pager::Storage storage(pager::RealFileSystem().Open(unreplayed_, false));
-  EXPECT_EQ(pager::ReadLog(storage, pager::ReadSlots(storage.file()).newest()).records, 3);
+  EXPECT_EQ(pager::ReadLog(storage, pager::ReadHeaders(storage.file()).newest()).records, 3);
 }
 
 TEST_P(FormatTest, ANewerVersionIsRefusedByNameAndLeftAsItWas) {
@@ -135,10 +135,10 @@ TEST_P(FormatTest, ANewerVersionIsRefusedByNameAndLeftAsItWas) {
   // A later version may keep the header's checksum where it is, or not.
   for (const bool checksum_holds : {true, false}) {
     std::string bytes = sample;
-    for (const size_t slot : {size_t{0}, pager::kPageSize}) {
-      std::memcpy(&bytes[slot + kVersionOffset], &kNewer, sizeof kNewer);
-      const uint64_t checksum = pager::Checksum({&bytes[slot], kChecksumOffset});
-      if (checksum_holds) std::memcpy(&bytes[slot + kChecksumOffset], &checksum, sizeof checksum);
+    for (const size_t header : {size_t{0}, pager::kPageSize}) {
+      std::memcpy(&bytes[header + kVersionOffset], &kNewer, sizeof kNewer);
+      const uint64_t checksum = pager::Checksum({&bytes[header], kChecksumOffset});
+      if (checksum_holds) std::memcpy(&bytes[header + kChecksumOffset], &checksum, sizeof checksum);
     }
     std::ofstream(closed_, std::ios::binary) << bytes;
     for (const bool read_only : {true, false}) {

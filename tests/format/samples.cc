@@ -7,7 +7,7 @@
 
 #include "ortet/database.h"
 #include "ortet/tuple.h"
-#include "pager/headers.h"
+#include "pager/headers/headers.h"
 #include "tests/engine/file_content.h"
 #include "tests/engine/must.h"
 
@@ -116,7 +116,7 @@ void WriteUnreplayed(const fs::path& path) {
   {
     Database database = Must(Database::Open(path));
     const auto log = [&] {
-      return pager::ReadSlots(*pager::RealFileSystem().Open(path, false)).newest().log;
+      return pager::ReadHeaders(*pager::RealFileSystem().Open(path, false)).newest().log;
     };
     do {
       Commit(database, [](WriteTxn& txn) { Store(txn, SmallContent()); });

@@ -3,8 +3,8 @@
 // frames.
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "pager/headers.h"
-#include "pager/log.h"
+#include "pager/headers/headers.h"
+#include "pager/log/log.h"
 #include "tests/engine/fixture.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/fuzzer.h"
@@ -24,7 +24,7 @@ std::string ImageWithOpenLog(const std::filesystem::path& path) {
 
 void ForgeLog(const std::filesystem::path& path, FuzzedDataProvider& input) {
   pager::Storage storage(pager::RealFileSystem().Open(path, true));
-  pager::CommitState commit = pager::ReadSlots(storage.file()).newest();
+  pager::CommitState commit = pager::ReadHeaders(storage.file()).newest();
   Require(commit.log.open(), "the sample has a log");
   const uint64_t start = commit.log.end;
   const bool spoil = input.ConsumeIntegral<uint8_t>() == 1;

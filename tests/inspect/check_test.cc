@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/catalog/entry.h"
-#include "pager/checksum.h"
+#include "pager/base/checksum.h"
 #include "tests/inspect/image_test.h"
 
 namespace ortet::test {
@@ -70,8 +70,8 @@ TEST_F(CheckTest, WorksInMemoryAndBesideAWriter) {
 TEST_F(CheckTest, FindsAFlippedBitInEveryPageThatIsInUse) {
   for (uint32_t page = 0; page < image_.page_count(); ++page) {
     const PageUse use = image_.use(page);
-    const bool head = page == 2;  // Only running processes use it.
-    if (head || use == PageUse::kLog || use == PageUse::kFree || use == PageUse::kPending) continue;
+    const bool tip = page == 2;  // Only running processes use it.
+    if (tip || use == PageUse::kLog || use == PageUse::kFree || use == PageUse::kPending) continue;
     image_ = sample_.image;
     image_.bytes()[page * kPageBytes + 40] ^= 1;
     const absl::Status status = Verify(Open(Spoiled()));

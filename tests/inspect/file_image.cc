@@ -5,8 +5,8 @@
 #include <fstream>
 
 #include "btree/node/node.h"
-#include "pager/checksum.h"
-#include "pager/head.h"
+#include "pager/base/checksum.h"
+#include "pager/headers/tip.h"
 #include "tests/engine/must.h"
 
 namespace ortet::test {
@@ -70,12 +70,12 @@ void FileImage::Reseal(uint32_t page) {
 }
 
 void FileImage::ResealOne(uint32_t page, std::vector<uint32_t>& changed) {
-  if (page < pager::kHeadPage) {
+  if (page < pager::kTipPage) {
     constexpr size_t kHeaderFields = 16 + sizeof(pager::CommitState);
     ResealFields(page * kPageBytes, kHeaderFields);
-  } else if (page == pager::kHeadPage) {
+  } else if (page == pager::kTipPage) {
     for (const auto copy : {pager::TxnId{0}, pager::TxnId{1}}) {
-      ResealFields(pager::Head::OffsetFor(copy), offsetof(pager::Head, checksum));
+      ResealFields(pager::Tip::OffsetFor(copy), offsetof(pager::Tip, checksum));
     }
   } else if (uses_[page] == PageUse::kOverflow) {
     for (const auto [first, size] : overflows_) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ortet/inspect.h"
-#include "pager/page.h"
+#include "pager/base/page.h"
 #include "tests/engine/file_content.h"
 
 namespace ortet::test {

@@ -1,4 +1,4 @@
-#include "pager/checksum.h"
+#include "pager/base/checksum.h"
 
 #include <gtest/gtest.h>
 

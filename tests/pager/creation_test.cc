@@ -12,8 +12,8 @@
 #include <thread>
 
 #include "ortet/salvage.h"
-#include "pager/mount.h"
-#include "pager/opening.h"
+#include "pager/os/mount.h"
+#include "pager/os/naming.h"
 #include "tests/pager/child_test.h"
 #include "tests/pager/rows.h"
 

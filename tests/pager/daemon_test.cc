@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "ortet/check.h"
-#include "pager/descriptor.h"
+#include "pager/os/descriptor.h"
 #include "tests/pager/child_test.h"
 #include "tests/pager/rows.h"
 

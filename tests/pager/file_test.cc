@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "pager/format.h"
+#include "pager/base/format.h"
 #include "tests/engine/file_content.h"
 #include "tests/engine/fixture.h"
 #include "tests/pager/rows.h"

@@ -6,7 +6,7 @@
 #include <random>
 #include <set>
 
-#include "pager/error.h"
+#include "pager/base/error.h"
 
 namespace ortet::pager {
 namespace {

@@ -29,7 +29,7 @@ TEST(OpenTest, ABackupMayGoToASharedFileSystem) {
 
 TEST(OpenTest, APowerCutWhileAnEmptyFileIsFilledLeavesOneThatOpens) {
   SimulatedDisk disk{std::string()};
-  disk.may_harm_slots = false;
+  disk.may_harm_headers = false;
   std::mt19937_64 random(1);
   int partial_images = 0;
   disk.fate = [&](const Event&) {

@@ -98,9 +98,9 @@ INSTANTIATE_TEST_SUITE_P(Each, FlushLeftOutTest,
                          testing::Values(std::pair("Name", FlushOf::kName),
                                          std::pair("Pages", FlushOf::kPages),
                                          std::pair("Log", FlushOf::kLog),
-                                         std::pair("FirstSlot", FlushOf::kFirstSlot),
-                                         std::pair("SecondSlot", FlushOf::kSecondSlot),
-                                         std::pair("InheritedSlots", FlushOf::kInheritedSlots)),
+                                         std::pair("FirstHeader", FlushOf::kFirstHeader),
+                                         std::pair("SecondHeader", FlushOf::kSecondHeader),
+                                         std::pair("InheritedHeaders", FlushOf::kInheritedHeaders)),
                          [](const auto& info) { return info.param.first; });
 
 constexpr int kFaultySteps = 50;

@@ -1,5 +1,5 @@
 // Real processes on one file. ORTET_KILLS=N kills N of them.
-#include "pager/process.h"
+#include "pager/os/process.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "ortet/check.h"
-#include "pager/descriptor.h"
+#include "pager/os/descriptor.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/model.h"
 #include "tests/engine/setting.h"

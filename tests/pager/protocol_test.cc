@@ -2,7 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "ortet/check.h"
-#include "pager/format.h"
+#include "pager/base/format.h"
+#include "pager/os/file_lock.h"
 #include "tests/pager/rows.h"
 #include "tests/pager/simulated_disk.h"
 
@@ -12,7 +13,7 @@ namespace {
 using absl::StatusCode;
 using pager::kPageSize;
 
-constexpr uint64_t kHeadOffset = pager::kHeadPage * kPageSize;
+constexpr uint64_t kTipOffset = pager::kTipPage * kPageSize;
 const Options kDeferred{.durability = Durability::kDeferred};
 
 bool IsFlush(const Event& event, FlushOf flush) {
@@ -79,18 +80,18 @@ TEST_F(ProtocolTest, TheNextWriterAdoptsAndFlushesARecordThatWasNeverPublished) 
 TEST_F(ProtocolTest, TheNextWriterAdoptsAndFlushesAHeaderThatWasNeverPublished) {
   Database survivor = OpenWithLog();
   Database victim = Must(disk_.Open());
-  Once(FlushOf::kFirstSlot, Fate::kKillsProcess);
+  Once(FlushOf::kFirstHeader, Fate::kKillsProcess);
   EXPECT_FALSE(Put(victim, "key", LongValue()).ok());
   EXPECT_EQ(Get(survivor, "key"), "absent");
   EXPECT_TRUE(Get(Must(survivor.BeginWrite()), "key") == LongValue());
   EXPECT_TRUE(Recovered(disk_.Flushed(), "key") == LongValue());
 }
 
-TEST_F(ProtocolTest, AHeadThatReachedTheDiskWithoutItsPagesIsNotTrusted) {
+TEST_F(ProtocolTest, ATipThatReachedTheDiskWithoutItsPagesIsNotTrusted) {
   Database database = OpenWithLog();
   Must(Put(database, "key", "value"));
   Image image = disk_.Flushed();
-  image->replace(kHeadOffset, kPageSize, disk_.cached().substr(kHeadOffset, kPageSize));
+  image->replace(kTipOffset, kPageSize, disk_.cached().substr(kTipOffset, kPageSize));
   EXPECT_EQ(Recovered(image, "key"), "value");
   EXPECT_EQ(Get(Must(SimulatedDisk(image).Open({.read_only = true})), "key"), "value");
 }
@@ -210,12 +211,12 @@ TEST_F(ProtocolTest, ABadRecordIsDamageOnlyIfALaterOneSaysItWasDurable) {
   }
 }
 
-TEST_F(ProtocolTest, EitherSlotAloneOpensTheFile) {
+TEST_F(ProtocolTest, EitherHeaderAloneOpensTheFile) {
   Database database = OpenWithLog();
   Must(Put(database, "key", "value"));
-  for (const size_t slot : {0, 1}) {
+  for (const size_t header : {0, 1}) {
     Image image = disk_.Flushed();
-    image->replace(slot * kPageSize, kPageSize, kPageSize, '\0');
+    image->replace(header * kPageSize, kPageSize, kPageSize, '\0');
     EXPECT_EQ(Recovered(image, "key"), "value");
     EXPECT_EQ(Get(Must(SimulatedDisk(image).Open({.read_only = true})), "key"), "value");
   }
@@ -245,7 +246,7 @@ TEST_F(ProtocolTest, AfterAFailedFlushNoHandleWritesUntilAnOpenRecovers) {
   EXPECT_EQ(Recovered(disk_.Flushed(), "key"), "19");
 }
 
-TEST_F(ProtocolTest, AFailedFlushIsRecoveredFromEvenIfTheFileRefusesTheMark) {
+TEST_F(ProtocolTest, AFailedFlushIsRecoveredFromEvenIfTheFileRefusesTheCounter) {
   Database failing = OpenWithLog();
   Must(Put(failing, "key", "acknowledged"));
   bool broken = false;
@@ -262,7 +263,7 @@ TEST_F(ProtocolTest, AFailedFlushIsRecoveredFromEvenIfTheFileRefusesTheMark) {
   EXPECT_EQ(Recovered(disk_.Flushed(), "key"), "acknowledged");
 }
 
-TEST_F(ProtocolTest, AnUnreadableSlotCountsAsDamaged) {
+TEST_F(ProtocolTest, AnUnreadableHeaderCountsAsDamaged) {
   OpenWithLog();
   for (const uint64_t offset : {uint64_t{0}, kPageSize}) {
     disk_.fate = [=](const Event& event) {

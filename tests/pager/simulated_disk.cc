@@ -7,7 +7,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/database/engine.h"
-#include "pager/format.h"
+#include "pager/base/format.h"
 
 namespace ortet::test {
 namespace {
@@ -124,13 +124,14 @@ class SimulatedDisk::OpenFile final : public pager::File {
   }
 
   void FlushRange(ByteRange range) override {
-    const bool slots_agree = std::memcmp(disk_.cache_, disk_.cache_ + kPageSize, kSectorSize) == 0;
+    const bool headers_agree =
+        std::memcmp(disk_.cache_, disk_.cache_ + kPageSize, kSectorSize) == 0;
     FlushOf flush = FlushOf::kLog;
     if (range.offset < 2 * kPageSize) {
       const bool both = range.size > kPageSize;
-      flush = both          ? FlushOf::kInheritedSlots
-              : slots_agree ? FlushOf::kSecondSlot
-                            : FlushOf::kFirstSlot;
+      flush = both            ? FlushOf::kInheritedHeaders
+              : headers_agree ? FlushOf::kSecondHeader
+                              : FlushOf::kFirstHeader;
     }
     if (AdmitFlush(range, flush)) disk_.Settle(range, true);
   }
@@ -331,11 +332,11 @@ Image SimulatedDisk::CutPower(std::mt19937_64& random) const {
   }
 
   const uint64_t harm = random() % 8;
-  for (const size_t slot : {0, 1}) {
-    const size_t sector = slot * kPageSize / kSectorSize;
+  for (const size_t header : {0, 1}) {
+    const size_t sector = header * kPageSize / kSectorSize;
     const bool being_written = sector < unflushed_.size() && !unflushed_[sector].empty();
-    if (may_harm_slots && (harm == slot || (harm == 2 && being_written)))
-      image[slot * kPageSize + 20] ^= 1;
+    if (may_harm_headers && (harm == header || (harm == 2 && being_written)))
+      image[header * kPageSize + 20] ^= 1;
   }
   return image;
 }

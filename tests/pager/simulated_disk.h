@@ -8,14 +8,14 @@
 #include <vector>
 
 #include "ortet/database.h"
-#include "pager/file_system.h"
+#include "pager/os/file_system.h"
 
 namespace ortet::test {
 
 enum class Call { kCreate, kOpen, kQuery, kRead, kWrite, kResize, kLock, kFlush };
 
 // What a flush is for, as far as the disk can tell.
-enum class FlushOf { kName, kPages, kLog, kFirstSlot, kSecondSlot, kInheritedSlots };
+enum class FlushOf { kName, kPages, kLog, kFirstHeader, kSecondHeader, kInheritedHeaders };
 
 struct Event {
   int process;
@@ -43,8 +43,8 @@ class SimulatedDisk {
   // lock gets Aborted.
   std::function<Fate(const Event&)> fate = [](const Event&) { return Fate::kSucceeds; };
 
-  // Turn this off if a slot is damaged already.
-  bool may_harm_slots = true;
+  // Turn this off if a header is damaged already.
+  bool may_harm_headers = true;
 
   pager::Mount mount;
 
@@ -69,7 +69,7 @@ class SimulatedDisk {
   Image Flushed() const { return name_flushed_ ? Image(flushed_) : std::nullopt; }
 
   // Unflushed writes are dropped, reordered or torn between sectors, and growth may be lost. On
-  // top of that, either one header slot is destroyed or those being written are garbled.
+  // top of that, either one header is destroyed or those being written are garbled.
   Image CutPower(std::mt19937_64& random) const;
 
  private:

@@ -91,7 +91,7 @@ TEST_P(UpkeepPowerCutTest, ReleasingWholeSubtreesHappensWhollyOrNotAtAll) {
 
 TEST_P(UpkeepPowerCutTest, ABackupIsAbsentOrWholeAndOnceDoneIsThere) {
   disk_.backup_disk = &backup_disk_;
-  backup_disk_.may_harm_slots = false;
+  backup_disk_.may_harm_headers = false;
   BeforeEachFlush(backup_disk_, [&] {
     for (int i = 0; i < 4; ++i) {
       if (const Image image = backup_disk_.CutPower(random_)) ExpectWhole(image);

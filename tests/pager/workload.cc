@@ -183,12 +183,12 @@ std::string FindLoss(const Image& image, const std::deque<Model>& allowed, std::
     ++images;
     const Model* read_only_view = nullptr;
     if (image && random() % 16 == 0) {
-      // A slot may be damaged, which Verify reports and only a writable handle repairs.
-      const bool slots_agree = image->compare(0, 512, *image, 4096, 512) == 0;
-      read_only_view = &Examine(Must(disk.Open({.read_only = true})), allowed, slots_agree);
+      // A header may be damaged, which Verify reports and only a writable handle repairs.
+      const bool headers_agree = image->compare(0, 512, *image, 4096, 512) == 0;
+      read_only_view = &Examine(Must(disk.Open({.read_only = true})), allowed, headers_agree);
     }
     std::vector<Image> second_cuts;
-    disk.may_harm_slots = false;
+    disk.may_harm_headers = false;
     if (random() % 16 == 0) {
       disk.fate = [&](const Event& event) {
         if (event.call == Call::kFlush) second_cuts.push_back(disk.CutPower(random));

@@ -1,0 +1,52 @@
+// What a handle remembers of the pages that it has verified.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+
+#include "pager/base/page.h"
+
+namespace ortet::pager {
+
+// One word for each page of the file, zero if nothing is known. An extent uses its first page's.
+using Mark = std::atomic<uint32_t>;
+
+struct Marks {
+  static constexpr size_t kBytesPerPage = 4 * sizeof(Mark);
+
+  // The checksum of the version whose structure is known to be sound. It never expires.
+  Mark* seen = nullptr;
+  // MarkOf what has been verified lately, which snapshots trust.
+  Mark* recent = nullptr;
+  // MarkOf what the current write transaction has verified itself. It trusts nothing else.
+  Mark* in_draft = nullptr;
+  // The checksum of a version that has a sector of zeros by right.
+  Mark* blank = nullptr;
+};
+
+// Odd. It takes in the page's header, where a node keeps its level and sizes, so a page
+// whose header has changed since it was verified no longer matches its mark.
+inline uint32_t MarkOf(const Page& page, PageRef ref) {
+  const auto word = [&](size_t offset) {
+    uint32_t value;
+    std::memcpy(&value, reinterpret_cast<const char*>(&page) + offset, sizeof value);
+    return value;
+  };
+  return ref.checksum + 2 * (word(4) + word(24) + word(28));
+}
+
+// Even, and likewise no longer a match once the reference has another size.
+inline uint32_t MarkOf(const ExtentRef& ref) {
+  const auto size = static_cast<uint32_t>(ref.size ^ (ref.size >> 30));
+  return ((ref.checksum + 4 * size) & ~uint32_t{1}) | 2;
+}
+
+inline uint32_t ReadMark(const Mark& mark) { return mark.load(std::memory_order_relaxed); }
+
+// Looks first, so that marks which were never set take no memory, and cache lines stay shared.
+inline void SetMark(Mark& mark, uint32_t value) {
+  if (ReadMark(mark) != value) mark.store(value, std::memory_order_relaxed);
+}
+
+}  // namespace ortet::pager
