@@ -31,7 +31,7 @@ std::vector<std::shared_ptr<Engine>> EnginesOfThisProcess() {
   return engines;
 }
 
-void SettleAll() {
+void FinishAll() {
   is_exiting = true;
   const std::vector<std::shared_ptr<Engine>> engines = EnginesOfThisProcess();
   for (const auto& engine : engines) {
@@ -40,19 +40,19 @@ void SettleAll() {
       for (const auto& holder : engines) holder->AbortOwnWrite();
       engine->writes().AwaitAsync();
     }
-    engine->Report(&Engine::Settle);
+    engine->Report(&Engine::FlushAtExit);
   }
 }
 
 void RegisterOnce(std::atomic<bool>& is_registered) {
   if (is_registered.load(std::memory_order_relaxed) || is_registered.exchange(true)) return;
-  if (std::atexit(SettleAll) == 0) return;
+  if (std::atexit(FinishAll) == 0) return;
   is_registered = false;
 }
 
 }  // namespace
 
-void SettleAtExit(const std::shared_ptr<Engine>& engine) {
+void FinishAtExit(const std::shared_ptr<Engine>& engine) {
   static constinit std::atomic<bool> is_registered = false;
   RegisterOnce(is_registered);
   const std::scoped_lock lock(pager::ProcessMutex());

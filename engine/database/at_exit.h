@@ -8,10 +8,10 @@ namespace ortet::internal {
 
 class Engine;
 
-void SettleAtExit(const std::shared_ptr<Engine>& engine);
+void FinishAtExit(const std::shared_ptr<Engine>& engine);
 void ForgetAtExit(const Engine& engine);
 
-// Moves the settling ahead of the destructors of all statics that exist at the first such call,
+// Moves that work ahead of the destructors of all statics that exist at the first such call,
 // since callbacks may use them.
 void NoteAsyncWrite();
 

@@ -20,7 +20,7 @@ pager::Options PagerOptions(const Options& options) {
 
 Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
   auto engine = std::make_shared<Engine>(std::move(pager), options.durability);
-  SettleAtExit(engine);
+  FinishAtExit(engine);
   return Access::Make<Database>(std::move(engine));
 }
 
@@ -75,7 +75,7 @@ void Engine::CloseFile() {
   ThrowQueuedFailure();
 }
 
-void Engine::Settle() {
+void Engine::FlushAtExit() {
   pager_->FlushDeferred();
   ThrowQueuedFailure();
 }

@@ -41,7 +41,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void CloseFile();
 
   // Flushes deferred commits, and throws the first failure of a queued write.
-  void Settle();
+  void FlushAtExit();
 
   // Calls one of the above where there is no caller to tell, and gives its failure to the hook.
   template <typename Step>

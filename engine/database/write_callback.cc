@@ -18,11 +18,12 @@ Outcome RunCallback(WriteTxn& txn, const Database::WriteCallback& callback, bool
   }
   txn = Access::Make<WriteTxn>(state.EndCallback());
 
-  // The callback may have ignored a write that failed, and one that was queued may yet fail.
+  // The callback may have ignored a write that failed, and one that was gathered may yet fail.
   if (outcome.ok()) {
     outcome.status = Guard([&] {
-      TxnState::Of(txn).Write(
-          nullptr, [](Editor& editor) { editor.ApplyAllQueued(GatheredWrites::Pages::kWritten); });
+      TxnState::Of(txn).Write(nullptr, [](Editor& editor) {
+        editor.ApplyAllGathered(GatheredWrites::Pages::kWritten);
+      });
     });
   }
   if (!outcome.ok()) {

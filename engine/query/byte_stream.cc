@@ -20,13 +20,13 @@ class ByteKeyStream final : public ByteStream {
   }
 
   void Next() override {
-    head_ = cursor_.Next() ? std::optional(cursor_.id_bytes()) : std::nullopt;
-    if (!head_) CheckCursor(cursor_);
+    front_ = cursor_.Next() ? std::optional(cursor_.id_bytes()) : std::nullopt;
+    if (!front_) CheckCursor(cursor_);
   }
 
  private:
   void SeekAhead(std::string_view target) override {
-    for (int reads = 0; head_ && Precedes(*head_, target); ++reads) {
+    for (int reads = 0; front_ && Precedes(*front_, target); ++reads) {
       if (reads == reads_before_seek_) cursor_.Seek(key_, target);
       Next();
     }
@@ -57,7 +57,7 @@ class ByteListStream final : public ByteStream {
 
   void MoveTo(Iterator at) {
     at_ = at;
-    head_ = at == ids_.end() ? std::nullopt : std::optional<std::string_view>(*at);
+    front_ = at == ids_.end() ? std::nullopt : std::optional<std::string_view>(*at);
   }
 
   std::vector<std::string> ids_;
@@ -84,12 +84,12 @@ class ByteIntersection final : public ByteStream {
 
   void Align() {
     ByteStream& driver = *operands_[0];
-    for (size_t agreed = 1; (head_ = driver.head()) && agreed < operands_.size();) {
+    for (size_t agreed = 1; (front_ = driver.front()) && agreed < operands_.size();) {
       ByteStream& other = *operands_[agreed++];
-      other.Seek(*head_);
-      if (other.head() == head_) continue;
-      if (!other.head()) return head_.reset();
-      driver.Seek(*other.head());
+      other.Seek(*front_);
+      if (other.front() == front_) continue;
+      if (!other.front()) return front_.reset();
+      driver.Seek(*other.front());
       agreed = 1;
     }
   }
@@ -101,23 +101,23 @@ class ByteUnion final : public ByteStream {
  public:
   explicit ByteUnion(std::vector<Pointer> operands)
       : ByteStream(operands[0]->direction()), heap_(std::move(operands)) {
-    std::erase_if(heap_, [](const Pointer& operand) { return !operand->head(); });
+    std::erase_if(heap_, [](const Pointer& operand) { return !operand->front(); });
     std::ranges::make_heap(heap_, ComesLater);
-    if (!heap_.empty()) head_ = heap_[0]->head();
+    if (!heap_.empty()) front_ = heap_[0]->front();
   }
 
   void Next() override {
-    passed_ = *head_;
-    while (head_ == passed_) MoveFirst([](ByteStream& first) { first.Next(); });
+    passed_ = *front_;
+    while (front_ == passed_) MoveFirst([](ByteStream& first) { first.Next(); });
   }
 
  private:
   static bool ComesLater(const Pointer& left, const Pointer& right) {
-    return left->Precedes(*right->head(), *left->head());
+    return left->Precedes(*right->front(), *left->front());
   }
 
   void SeekAhead(std::string_view target) override {
-    while (head_ && Precedes(*head_, target)) {
+    while (front_ && Precedes(*front_, target)) {
       MoveFirst([&](ByteStream& first) { first.Seek(target); });
     }
   }
@@ -126,12 +126,12 @@ class ByteUnion final : public ByteStream {
   void MoveFirst(Move move) {
     std::ranges::pop_heap(heap_, ComesLater);
     move(*heap_.back());
-    if (heap_.back()->head()) {
+    if (heap_.back()->front()) {
       std::ranges::push_heap(heap_, ComesLater);
     } else {
       heap_.pop_back();
     }
-    head_ = heap_.empty() ? std::nullopt : heap_[0]->head();
+    front_ = heap_.empty() ? std::nullopt : heap_[0]->front();
   }
 
   std::vector<Pointer> heap_;

@@ -31,14 +31,14 @@ class ByteStream {
   }
 
   // Unset at the end. Valid until the stream moves.
-  const std::optional<std::string_view>& head() const { return head_; }
+  const std::optional<std::string_view>& front() const { return front_; }
 
-  // Needs a head.
+  // Needs a front.
   virtual void Next() = 0;
 
   // Passes the ids that come before the target.
   void Seek(std::string_view target) {
-    if (head_ && Precedes(*head_, target)) SeekAhead(target);
+    if (front_ && Precedes(*front_, target)) SeekAhead(target);
   }
 
  protected:
@@ -50,7 +50,7 @@ class ByteStream {
     return [this](std::string_view left, std::string_view right) { return Precedes(left, right); };
   }
 
-  std::optional<std::string_view> head_;
+  std::optional<std::string_view> front_;
 
  private:
   Direction direction_;

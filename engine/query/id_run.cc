@@ -63,13 +63,13 @@ class IdReader<std::string> {
   IdReader(Plan& plan, const IdSpec<std::string>& spec)
       : stream_(query::StreamOpener<query::ByteStream>(spec.slice).Open(plan)) {
     if (spec.after) stream_->Seek(*spec.after);
-    head_is_used_ = spec.after && stream_->head() == *spec.after;
+    front_is_used_ = spec.after && stream_->front() == *spec.after;
   }
 
   std::span<const std::string> Next() {
-    if (std::exchange(head_is_used_, true) && stream_->head()) stream_->Next();
-    if (!stream_->head()) return {};
-    id_ = *stream_->head();
+    if (std::exchange(front_is_used_, true) && stream_->front()) stream_->Next();
+    if (!stream_->front()) return {};
+    id_ = *stream_->front();
     return {&id_, 1};
   }
 
@@ -81,7 +81,7 @@ class IdReader<std::string> {
 
  private:
   query::ByteStream::Pointer stream_;
-  bool head_is_used_;
+  bool front_is_used_;
   std::string id_;
 };
 

@@ -176,20 +176,20 @@ class Union final : public Combination {
  private:
   static constexpr size_t kMaxBatch = 256;
 
-  struct Head {
+  struct Front {
     uint64_t id;  // The operand has nothing more below it.
     bool member;
     IntegerStream* operand;
   };
 
-  // Moves the operand with the least head on to the target, or to its end.
+  // Moves the operand with the least front on to the target, or to its end.
   void AdvanceLeast(std::optional<uint64_t> target) {
-    std::ranges::pop_heap(heap_, std::greater(), &Head::id);
-    Head& head = heap_.back();
-    const Batch ids = target ? head.operand->From(*target) : Batch();
+    std::ranges::pop_heap(heap_, std::greater(), &Front::id);
+    Front& front = heap_.back();
+    const Batch ids = target ? front.operand->From(*target) : Batch();
     if (ids.empty()) return heap_.pop_back();
-    head = {ids.front(), true, head.operand};
-    std::ranges::push_heap(heap_, std::greater(), &Head::id);
+    front = {ids.front(), true, front.operand};
+    std::ranges::push_heap(heap_, std::greater(), &Front::id);
   }
 
   std::optional<uint64_t> Collect(uint64_t first, bool jumped) override {
@@ -217,7 +217,7 @@ class Union final : public Combination {
   }
 
   std::vector<Pointer> operands_;
-  std::vector<Head> heap_;
+  std::vector<Front> heap_;
   size_t batch_size_ = 4;
 };
 

@@ -15,7 +15,7 @@
 namespace ortet::internal {
 
 // The one way in which a write transaction changes anything: each change is logged, and then
-// queued or passed to the trees or the catalog. Changes have been checked. After an exception,
+// gathered or passed to the trees or the catalog. Changes have been checked. After an exception,
 // only RollBackTo makes the editor usable again.
 class Editor {
  public:
@@ -36,7 +36,7 @@ class Editor {
     objects_.WillChange(object);
     watchers_.TellOf(object, change);
     record_.Append(object, change);
-    if (change.kind != Change::kDrop && gathered_.TryQueue(object, change)) return 0;
+    if (change.kind != Change::kDrop && gathered_.TryGather(object, change)) return 0;
     switch (change.kind) {
       case Change::kCreate:
         Create(object, change);
@@ -98,9 +98,9 @@ class Editor {
     txn_.EndOperation();
   }
 
-  // Before a read, which must see the changes that are queued.
-  void ApplyQueued(OpenObject& object) { gathered_.Apply(object); }
-  void ApplyAllQueued(GatheredWrites::Pages pages) { gathered_.ApplyAll(pages); }
+  // Before a read, which must see the changes that are gathered.
+  void ApplyGathered(OpenObject& object) { gathered_.Apply(object); }
+  void ApplyAllGathered(GatheredWrites::Pages pages) { gathered_.ApplyAll(pages); }
 
   IndexWatchers& watchers() { return watchers_; }
 

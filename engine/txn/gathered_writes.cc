@@ -8,7 +8,7 @@
 
 namespace ortet::internal {
 
-// One sweep through an object's tree, from its lowest queued key to its highest.
+// One sweep through an object's tree, from its lowest gathered key to its highest.
 class GatheredWrites::Pass {
  public:
   Pass(GatheredWrites& owner, OpenObject& object, Pages pages)
@@ -92,9 +92,9 @@ class GatheredWrites::Pass {
   size_t write_at_ = txn_.dirty_bytes() + step_bytes_;
 };
 
-void GatheredWrites::ApplyQueued(OpenObject& object, Pages pages) {
-  if (!object.queued.empty()) {
-    Pass(*this, object, pages).Run(object.queued);
+void GatheredWrites::ApplyGathered(OpenObject& object, Pages pages) {
+  if (!object.gathered.empty()) {
+    Pass(*this, object, pages).Run(object.gathered);
     // Otherwise the pages that each of many passes leaves dirty would add up.
     if (over_budget()) trees_.WritePages(object);
   }
@@ -102,12 +102,12 @@ void GatheredWrites::ApplyQueued(OpenObject& object, Pages pages) {
 }
 
 void GatheredWrites::ApplyAll(Pages pages) {
-  while (!waiting_.empty()) ApplyQueued(**waiting_.begin(), pages);
+  while (!waiting_.empty()) ApplyGathered(**waiting_.begin(), pages);
 }
 
 void GatheredWrites::Discard(OpenObject& object) {
   object.scattered_writes = 0;
-  if (!object.queued.empty()) backlog_.Retire(std::exchange(object.queued, {}).size());
+  if (!object.gathered.empty()) backlog_.Retire(std::exchange(object.gathered, {}).size());
   waiting_.erase(&object);
 }
 

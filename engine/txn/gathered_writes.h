@@ -22,9 +22,9 @@ class GatheredWrites {
   GatheredWrites& operator=(const GatheredWrites&) = delete;
   ~GatheredWrites() { DiscardAll(); }
 
-  // Queues the change and returns true. Otherwise applies the object's earlier queued changes and
-  // returns false.
-  [[gnu::always_inline]] bool TryQueue(OpenObject& object, const Change& change) {
+  // Gathers the change and returns true. Otherwise applies the object's earlier gathered changes
+  // and returns false.
+  [[gnu::always_inline]] bool TryGather(OpenObject& object, const Change& change) {
     if (change.form().adds && object.scattered_writes < kGatherAfter) return false;
     const uint64_t number = change.number;
     const std::string_view value = change.form().number ? btree::BytesOf(number) : change.bytes;
@@ -32,17 +32,17 @@ class GatheredWrites {
       Apply(object);
       return false;
     }
-    if (object.queued.empty()) [[unlikely]] {
+    if (object.gathered.empty()) [[unlikely]] {
       waiting_.insert(&object);
     }
-    backlog_.Add(object.queued, change.key, value);
+    backlog_.Add(object.gathered, change.key, value);
     return true;
   }
 
   // Brings the object's tree up to date. Views into other objects stay valid.
   void Apply(OpenObject& object, Pages pages = Pages::kKept) {
     if (object.scattered_writes != 0) [[unlikely]] {
-      ApplyQueued(object, pages);
+      ApplyGathered(object, pages);
     }
   }
   void ApplyAll(Pages pages);
@@ -65,7 +65,7 @@ class GatheredWrites {
   };
   class Pass;
 
-  void ApplyQueued(OpenObject& object, Pages pages);
+  void ApplyGathered(OpenObject& object, Pages pages);
 
   pager::Transaction& txn_;
   TreeEditor& trees_;

@@ -34,7 +34,7 @@ struct OpenObject : ObjectState {
   // Since the object was last read, or changed in another way: how many adds and scattered puts it
   // has had, and those that wait in the backlog. `entry.tree` lacks the latter.
   size_t scattered_writes = 0;
-  Backlog::Tickets queued;
+  Backlog::Tickets gathered;
 };
 
 // The objects that a transaction has opened in its catalog. Their addresses are stable.

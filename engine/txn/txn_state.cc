@@ -120,13 +120,13 @@ void TxnState::NoteFailedEdit(const OpenObject* object) {
   }
 }
 
-void TxnState::ApplyQueued(OpenObject& object) {
-  Edit(&object, [&](Editor& editor) { editor.ApplyQueued(object); });
+void TxnState::ApplyGathered(OpenObject& object) {
+  Edit(&object, [&](Editor& editor) { editor.ApplyGathered(object); });
 }
 
 std::vector<ObjectInfo> TxnState::DescribeAll() {
   if (write_) {
-    Edit(nullptr, [](Editor& editor) { editor.ApplyAllQueued(GatheredWrites::Pages::kKept); });
+    Edit(nullptr, [](Editor& editor) { editor.ApplyAllGathered(GatheredWrites::Pages::kKept); });
   }
   return Read(nullptr, [&] { return objects_.DescribeAll(); });
 }

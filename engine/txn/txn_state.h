@@ -81,10 +81,10 @@ class TxnState {
   // Changes at each write, and when the transaction fails or ends.
   const std::atomic<uint64_t>& version() const { return version_; }
 
-  // Every read of an object starts here, so that it sees the writes that were queued.
+  // Every read of an object starts here, so that it sees the writes that were gathered.
   btree::Tree TreeOf(OpenObject& object) {
     if (object.scattered_writes != 0) [[unlikely]] {
-      ApplyQueued(object);
+      ApplyGathered(object);
     }
     return objects_.TreeOf(object);
   }
@@ -160,7 +160,7 @@ class TxnState {
   [[gnu::cold]] void NoteIfDamage(Error& error, const OpenObject* object);
   [[gnu::cold]] void NoteFailedEdit(const OpenObject* object);
   TxnHandle Start();
-  void ApplyQueued(OpenObject& object);
+  void ApplyGathered(OpenObject& object);
   std::string_view TrackView(std::string_view value);
   void ExpireViews();
 

@@ -1,6 +1,5 @@
 #include <filesystem>
 
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/formats/json_writer.h"
 

@@ -1,6 +1,5 @@
 #include "absl/strings/str_cat.h"
 #include "ortet/inspect.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/reports/faults.h"
 
@@ -17,7 +16,11 @@ class CheckCommand final : public DatabaseCommand {
   ExitStatus Run(Output& out) override {
     out.GoOnIfClosed();
     const CheckReport report = Examine();
-    json_ ? WriteJson(out, report) : WriteText(out, report);
+    if (json_) {
+      WriteJson(out, report);
+    } else {
+      WriteText(out, report);
+    }
     if (report.faults.empty()) return ExitStatus::kDone;
     Note(absl::StrCat(Escaped(path()), " is damaged: ", report.faults[0].message));
     return ExitStatus::kDamaged;

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/format_argument.h"
 #include "tools/formats/jsonl_writer.h"

@@ -1,4 +1,3 @@
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/key_arguments.h"
 

@@ -4,10 +4,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "ortet/printable.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/key_arguments.h"
 #include "tools/formats/line_reader.h"
 #include "tools/formats/tuple_json.h"
+#include "tools/frame/command.h"
 
 namespace ortet::tools {
 namespace {

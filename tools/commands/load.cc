@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/format_argument.h"
 #include "tools/formats/file_kind.h"

@@ -3,7 +3,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/reports/key_text.h"
 #include "tools/reports/node_text.h"

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "absl/strings/ascii.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/key_arguments.h"
 #include "tools/formats/line_reader.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_split.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/where.h"
 #include "tools/formats/jsonl_writer.h"
@@ -102,7 +101,11 @@ class Query final : public DatabaseCommand {
     out.WriteNumber(id);
   }
   void WriteId(std::string_view id, Output& out) const {
-    json_ ? WriteBytesField(out, "id", id, {}) : out.Write(Escaped(id));
+    if (json_) {
+      WriteBytesField(out, "id", id, {});
+    } else {
+      out.Write(Escaped(id));
+    }
   }
 
   template <typename Matches, typename Print>

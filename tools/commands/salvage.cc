@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "ortet/inspect.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/formats/kind_name.h"
 #include "tools/reports/faults.h"
@@ -50,7 +49,11 @@ class SalvageCommand final : public DatabaseCommand {
   ExitStatus Run(Output& out) override {
     out.GoOnIfClosed();
     const SalvageReport report = Copy();
-    json_ ? WriteJson(out, report) : WriteText(out, report);
+    if (json_) {
+      WriteJson(out, report);
+    } else {
+      WriteText(out, report);
+    }
     if (report.losses.empty()) return ExitStatus::kDone;
     Note(absl::StrCat("wrote ", Escaped(target_), "; some rows are lost or uncertain"));
     return ExitStatus::kDamaged;

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/key_arguments.h"
 #include "tools/formats/jsonl_writer.h"

@@ -1,4 +1,3 @@
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/reports/faults.h"
 #include "tools/reports/summary.h"

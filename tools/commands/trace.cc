@@ -1,5 +1,4 @@
 #include "absl/strings/str_cat.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/commands/key_arguments.h"
 #include "tools/reports/key_text.h"
@@ -59,7 +58,11 @@ class TraceCommand final : public DatabaseCommand {
       return Must(Trace(database, name_, keys_.Key(key_, info.key), id));
     };
     const LookupTrace trace = id_ ? keys_.WithId(*id_, info.id, trace_to) : trace_to({});
-    json_ ? WriteJson(out, trace) : WriteText(out, trace, info.kind);
+    if (json_) {
+      WriteJson(out, trace);
+    } else {
+      WriteText(out, trace, info.kind);
+    }
     Must(trace.status);
     return trace.rows == 0 ? ExitStatus::kNotFound : ExitStatus::kDone;
   }

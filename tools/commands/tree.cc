@@ -1,5 +1,4 @@
 #include "absl/strings/str_cat.h"
-#include "tools/commands/commands.h"
 #include "tools/commands/database_command.h"
 #include "tools/reports/faults.h"
 #include "tools/reports/key_text.h"
@@ -45,7 +44,11 @@ class TreeCommand final : public DatabaseCommand {
     if (json_) json.BeginObject().Key("nodes").BeginArray();
     const std::vector<Fault> faults =
         Must(Outline(database, name_, depth_.value_or(UINT64_MAX), [&](const OutlineNode& node) {
-          json_ ? WriteJson(json, node, key) : WriteLine(out, node, key);
+          if (json_) {
+            WriteJson(json, node, key);
+          } else {
+            WriteLine(out, node, key);
+          }
         }));
     if (json_) {
       WriteFaults(json.EndArray().Key("faults"), faults);
