@@ -1,11 +1,12 @@
 #include <cstdint>
 #include <string>
 
-#include "codec/bad_text.h"
 #include "codec/decimal_digits.h"
+#include "codec/quote.h"
 #include "codec/radix.h"
 #include "ortet/column.h"
 #include "ortet/detail/element.h"
+#include "ortet/status_macros.h"
 
 namespace ortet {
 namespace {
@@ -23,23 +24,22 @@ bool HasCompactForm(std::string_view encoded, internal::Place place, internal::I
 }  // namespace
 
 absl::StatusOr<BigInt> BigInt::Parse(std::string_view text) {
-  const auto number = internal::DecimalDigits::Parse(text);
-  if (!number.ok()) return number.status();
-  if (!number->whole()) return internal::BadText(text, "is not an integer");
+  ORTET_ASSIGN_OR_RETURN(const auto number, internal::DecimalDigits::Parse(text));
+  if (!number.whole()) return internal::BadText(text, "is not an integer");
   std::string bytes;
-  if (number->point <= kMaxDigits) {
-    bytes = ConvertRadix(number->WholeDigits(), internal::kDecimalRadix, kByteRadix);
+  if (number.point <= kMaxDigits) {
+    bytes = ConvertRadix(number.WholeDigits(), internal::kDecimalRadix, kByteRadix);
   }
-  if (number->point > kMaxDigits || bytes.size() > kMaxBytes) {
+  if (number.point > kMaxDigits || bytes.size() > kMaxBytes) {
     return internal::BadText(text, "is too large for an int of 255 bytes; use a decimal");
   }
   const int size = static_cast<int>(bytes.size());
-  int code = internal::kZeroCode + (number->negative ? -size : size);
+  int code = internal::kZeroCode + (number.negative ? -size : size);
   if (size > 8) {
-    code = number->negative ? internal::kNegativeBigIntCode : internal::kPositiveBigIntCode;
+    code = number.negative ? internal::kNegativeBigIntCode : internal::kPositiveBigIntCode;
     bytes.insert(bytes.begin(), static_cast<char>(size));
   }
-  if (number->negative) internal::Complement(bytes.data(), bytes.data() + bytes.size());
+  if (number.negative) internal::Complement(bytes);
   BigInt result;
   result.encoded_ = static_cast<char>(code) + bytes;
   return result;
@@ -50,9 +50,8 @@ std::string BigInt::ToString() const {
   const bool has_length = internal::Decoder(encoded_, Layout::kKey).big_int_is_next();
   std::string bytes = encoded_.substr(has_length ? 2 : 1);
   if (bytes.empty()) return "0";
-  if (negative) internal::Complement(bytes.data(), bytes.data() + bytes.size());
-  std::string text = negative ? "-" : "";
-  return text += ConvertRadix(bytes, kByteRadix, internal::kDecimalRadix);
+  if (negative) internal::Complement(bytes);
+  return (negative ? "-" : "") + ConvertRadix(bytes, kByteRadix, internal::kDecimalRadix);
 }
 
 namespace internal {

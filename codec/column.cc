@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <format>
 
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "codec/bad_text.h"
+#include "codec/quote.h"
 #include "ortet/detail/decoder.h"
+#include "ortet/status_macros.h"
 
 namespace ortet {
 namespace {
@@ -19,8 +20,8 @@ constexpr std::string_view kDescending = " desc";
 
 [[gnu::cold]] absl::Status Misfit(const char* what, std::span<const Column> columns,
                                   const absl::Status& cause) {
-  return absl::InvalidArgumentError(
-      absl::StrFormat("the %s does not fit %s: %s", what, ToString(columns), cause.message()));
+  return absl::InvalidArgumentError(std::format("the {} does not fit {}: {}", what,
+                                                ToString(columns), std::string(cause.message())));
 }
 
 absl::Status Check(std::string_view bytes, std::span<const Column> columns, Layout layout) {
@@ -53,29 +54,27 @@ std::string ToString(const Column& column) {
 
 std::string ToString(std::span<const Column> columns) {
   const auto append = [](std::string* out, const Column& column) { *out += ToString(column); };
-  return absl::StrFormat("(%s)", absl::StrJoin(columns, ", ", append));
+  return std::format("({})", absl::StrJoin(columns, ", ", append));
 }
 
 absl::StatusOr<Column> ParseColumn(std::string_view name) {
   const bool descending = name.ends_with(kDescending);
-  const auto found = std::find(kTypeNames.begin(), kTypeNames.end(),
-                               name.substr(0, name.size() - (descending ? kDescending.size() : 0)));
+  const std::string_view type = name.substr(0, name.size() - (descending ? kDescending.size() : 0));
+  const auto found = std::ranges::find(kTypeNames, type);
   if (found != kTypeNames.end()) {
     return Column{static_cast<ColumnType>(found - kTypeNames.begin() + 1), descending};
   }
   return internal::BadText(
-      name,
-      absl::StrFormat(R"(is not a column type; use one of %s, optionally followed by " desc")",
-                      absl::StrJoin(kTypeNames, ", ")));
+      name, std::format(R"(is not a column type; use one of {}, optionally followed by " desc")",
+                        absl::StrJoin(kTypeNames, ", ")));
 }
 
 absl::StatusOr<Columns> ParseColumnList(std::string_view list) {
   Columns columns;
   if (list.empty()) return columns;
   for (const absl::string_view name : absl::StrSplit(std::string(list), ',')) {
-    const auto column = ParseColumn(std::string(absl::StripAsciiWhitespace(name)));
-    if (!column.ok()) return column.status();
-    columns.push_back(*column);
+    const std::string trimmed(absl::StripAsciiWhitespace(name));
+    ORTET_ASSIGN_OR_RETURN(columns.emplace_back(), ParseColumn(trimmed));
   }
   return columns;
 }

@@ -2,6 +2,7 @@
 
 #include "codec/quote.h"
 #include "codec/scalar_text.h"
+#include "ortet/status_macros.h"
 #include "ortet/tuple_text.h"
 
 namespace ortet {
@@ -9,9 +10,7 @@ namespace ortet {
 absl::StatusOr<Datum> Datum::Parse(ColumnType type, std::string_view text) {
   Datum datum;
   datum.encoded_.clear();
-  if (absl::Status status = internal::AppendScalar(datum.encoded_, type, text, {}); !status.ok()) {
-    return status;
-  }
+  ORTET_RETURN_IF_ERROR(internal::AppendScalar(datum.encoded_, type, text, {}));
   return datum;
 }
 
@@ -28,7 +27,7 @@ absl::StatusOr<std::vector<Datum>> Datum::DecodeKey(std::string_view key) {
     if (!in.PeekType(type) || !in.Skip(type)) return in.status();
     encoded = rest.substr(0, rest.size() - in.remaining());
     if (descending) {
-      internal::Complement(encoded.data(), encoded.data() + encoded.size());
+      internal::Complement(encoded);
       if (internal::IsTerminated(type)) encoded.pop_back();
     }
   }
@@ -36,8 +35,7 @@ absl::StatusOr<std::vector<Datum>> Datum::DecodeKey(std::string_view key) {
 }
 
 std::optional<ColumnType> Datum::type() const {
-  ColumnType type;
-  if (internal::Decoder(encoded_, Layout::kKey).PeekType(type)) return type;
+  if (ColumnType type; internal::Decoder(encoded_, Layout::kKey).PeekType(type)) return type;
   return std::nullopt;
 }
 

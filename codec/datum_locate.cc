@@ -1,11 +1,10 @@
 // Converts a query's constant to a column's type, by value.
-#include <array>
 #include <charconv>
 #include <cmath>
+#include <format>
 #include <limits>
 #include <optional>
 
-#include "absl/strings/str_cat.h"
 #include "codec/decimal_digits.h"
 #include "ortet/datum.h"
 
@@ -39,22 +38,19 @@ double ValueOfFloating(const Datum& number) {
   return Nearest<double>(number.text()).value();
 }
 
+// Each Among function says where a number lies among the values of one column type.
 Located AmongInts(const DecimalDigits& number) {
   constexpr int64_t kPastAnyInt = 1000;
   if (number.point > kPastAnyInt) return Beyond(number.negative);
-  const auto whole =
-      BigInt::Parse(absl::StrCat(number.negative ? "-0" : "0", number.WholeDigits()));
+  const auto whole = BigInt::Parse((number.negative ? "-0" : "0") + number.WholeDigits());
   if (!whole.ok()) return Beyond(number.negative);
   return {number.whole() ? Side::kAt : AwayFromZero(number.negative), *whole};
 }
 
 Located AmongInts(double finite) {
-  std::array<char, std::numeric_limits<double>::max_exponent10 + 2> text;
   const double whole = std::trunc(finite);
-  const char* const end =
-      std::to_chars(text.data(), text.data() + text.size(), whole, std::chars_format::fixed, 0).ptr;
   return {whole == finite ? Side::kAt : AwayFromZero(finite < 0),
-          *Datum::Parse(ColumnType::kInt, {text.data(), end})};
+          *Datum::Parse(ColumnType::kInt, std::format("{:.0f}", whole))};
 }
 
 // For a number that would round to infinity, if `huge`, or else to zero.
@@ -107,8 +103,8 @@ absl::StatusOr<Located> Datum::Locate(ColumnType column) const {
   if (own == ColumnType::kString && column == ColumnType::kBytes) {
     return Located{Side::kAt, Bytes{*bytes()}};
   }
-  return absl::InvalidArgumentError(absl::StrCat("expected ", std::string(ortet::ToString(column)),
-                                                 ", found ", std::string(ortet::ToString(*own))));
+  return absl::InvalidArgumentError(
+      std::format("expected {}, found {}", ortet::ToString(column), ortet::ToString(*own)));
 }
 
 }  // namespace ortet

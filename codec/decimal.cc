@@ -4,6 +4,7 @@
 #include "codec/decimal_digits.h"
 #include "ortet/column.h"
 #include "ortet/detail/element.h"
+#include "ortet/status_macros.h"
 
 namespace ortet {
 namespace {
@@ -16,7 +17,7 @@ internal::DecimalDigits Unpack(std::string_view encoded) {
   if (encoded[1] == internal::kZeroDecimal) return number;
   number.negative = encoded[1] == internal::kNegativeDecimal;
   std::string body(encoded.substr(2));
-  if (number.negative) internal::Complement(body.data(), body.data() + body.size());
+  if (number.negative) internal::Complement(body);
   internal::Decoder in(body, Layout::kKey);
   internal::ReadInteger(in, number.point);
   number.point *= 2;
@@ -32,29 +33,29 @@ internal::DecimalDigits Unpack(std::string_view encoded) {
 }  // namespace
 
 absl::StatusOr<Decimal> Decimal::Parse(std::string_view text) {
-  auto number = internal::DecimalDigits::Parse(text);
-  if (!number.ok()) return number.status();
+  ORTET_ASSIGN_OR_RETURN(auto number, internal::DecimalDigits::Parse(text));
   Decimal result;
-  std::string& digits = number->digits;
+  std::string& digits = number.digits;
   if (digits.empty()) return result;
 
   // Align the digits in pairs on each side of the point.
-  if (number->point % 2 != 0) {
+  if (number.point % 2 != 0) {
     digits.insert(digits.begin(), '0');
-    ++number->point;
+    ++number.point;
   }
   if (digits.size() % 2 != 0) digits.push_back('0');
 
-  const auto exponent = internal::Int::Of(number->point / 2);
+  const auto exponent = internal::Int::Of(number.point / 2);
   std::string& encoded = result.encoded_;
   encoded.resize(2 + IntSize(exponent, {}) + digits.size() / 2);
-  encoded[1] = number->negative ? internal::kNegativeDecimal : internal::kPositiveDecimal;
+  encoded[1] = number.negative ? internal::kNegativeDecimal : internal::kPositiveDecimal;
   char* out = WriteInt(&encoded[2], exponent, {});
+  // A byte is twice its pair of digits, plus one if another pair follows.
   for (size_t i = 0; i < digits.size(); i += 2) {
     const int pair = 10 * (digits[i] - '0') + (digits[i + 1] - '0');
     *out++ = static_cast<char>(2 * pair + (i + 2 < digits.size() ? 1 : 0));
   }
-  if (number->negative) internal::Complement(&encoded[2], out);
+  if (number.negative) internal::Complement({&encoded[2], out});
   return result;
 }
 

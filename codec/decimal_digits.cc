@@ -4,10 +4,8 @@
 #include <charconv>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "codec/bad_text.h"
+#include "codec/quote.h"
 
 namespace ortet::internal {
 namespace {
@@ -39,7 +37,7 @@ absl::StatusOr<DecimalDigits> DecimalDigits::Parse(std::string_view text) {
     const bool negative = TakeSign(rest);
     const std::string_view digits = TakeDigits(rest);
     valid = valid && !digits.empty();
-    int64_t exponent = 2 * kMaxDecimalExponent;  // Stays if the digits overflow.
+    int64_t exponent = 2 * kMaxDecimalExponent;  // from_chars leaves this if the digits overflow.
     std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
     exponent = std::min(exponent, 2 * kMaxDecimalExponent);
     number.point += negative ? -exponent : exponent;

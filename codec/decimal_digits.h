@@ -27,7 +27,7 @@ struct DecimalDigits {
 
   bool whole() const { return point >= std::ssize(digits); }
 
-  // The magnitude's digits before the point; none if it is below 1. Needs a modest `point`.
+  // The magnitude's digits before the point; none if it is below 1. Allocates `point` bytes.
   std::string WholeDigits() const;
 };
 

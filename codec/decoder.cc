@@ -1,15 +1,18 @@
 #include "ortet/detail/decoder.h"
 
-#include "absl/strings/str_format.h"
+#include <format>
+#include <tuple>
+
 #include "codec/decimal_digits.h"
-#include "ortet/column.h"
+#include "ortet/detail/element.h"
 
 namespace ortet::internal {
 
 absl::Status Decoder::Error(const char* what, size_t column) {
-  return absl::InvalidArgumentError(absl::StrFormat("column %d %s", column, what));
+  return absl::InvalidArgumentError(std::format("column {} {}", column, what));
 }
 
+// A column that ends in a zero byte has a second one, if it is descending or in a value.
 bool Decoder::ReadSecondZero() {
   if (depth_ > 0 || (mask_ == 0 && layout_ == Layout::kKey)) return true;
   if (at_end()) return Fail(kCutShort);
@@ -34,7 +37,7 @@ bool Decoder::ReadEscapedString(TypeCode code, std::string_view& text, std::stri
     scratch.push_back(*zero);
     ++next_;
   }
-  if (mask_ != 0) Complement(scratch.data(), scratch.data() + scratch.size());
+  if (mask_ != 0) Complement(scratch);
   text = scratch;
   return ReadSecondZero();
 }
@@ -53,7 +56,7 @@ bool Decoder::ReadUuid(Uuid& value) {
 void Decoder::CopyFrom(const char* begin, std::string* encoded) const {
   if (encoded == nullptr) return;
   encoded->assign(begin, next_);
-  if (mask_ != 0) Complement(encoded->data(), encoded->data() + encoded->size());
+  if (mask_ != 0) Complement(*encoded);
 }
 
 bool Decoder::ReadBigInt(std::string* encoded) {
@@ -87,10 +90,11 @@ bool Decoder::ReadDecimal(std::string* encoded) {
     if (!rest.ReadInt(exponent) || exponent.magnitude > kMaxDecimalExponent / 2) {
       return Fail("has a bad exponent");
     }
-    for (bool first = true, last = false; !last; first = false, ++rest.next_) {
+    for (bool first = true, last = false; !last; first = false) {
       if (rest.at_end()) return Fail(kCutShort);
       const int digit = rest.Peek() / 2;
       last = rest.Peek() % 2 == 0;
+      ++rest.next_;
       if (first && digit < 10 && exponent.negative &&
           exponent.magnitude == kMaxDecimalExponent / 2) {
         return Fail("has a bad exponent");
@@ -106,7 +110,8 @@ bool Decoder::ReadDecimal(std::string* encoded) {
 bool Decoder::BeginTuple() {
   if (!Expect(kTupleCode, 0)) return false;
   ++next_;
-  return ++depth_ <= kMaxTupleDepth || Fail("nests tuples too deeply");
+  ++depth_;
+  return depth_ <= kMaxTupleDepth || Fail("nests tuples too deeply");
 }
 
 bool Decoder::tuple_end_is_next() const {
@@ -122,64 +127,47 @@ bool Decoder::ReadTupleEnd() {
 
 bool Decoder::PeekType(ColumnType& type) {
   if (at_end()) return Fail(kCutShort);
-  const auto found = [&](ColumnType next) {
-    type = next;
+  // Each type, and the first and last of the codes that start its elements.
+  using enum ColumnType;
+  static constexpr std::tuple<ColumnType, TypeCode, TypeCode> kCodes[] = {
+      {kInt, kNegativeBigIntCode, kPositiveBigIntCode},
+      {kString, kStringCode, kStringCode},
+      {kBytes, kBytesCode, kBytesCode},
+      {kTuple, kTupleCode, kTupleCode},
+      {kFloat, kFloatCode, kFloatCode},
+      {kDouble, kDoubleCode, kDoubleCode},
+      {kBool, kFalseCode, kTrueCode},
+      {kUuid, kUuidCode, kUuidCode},
+      {kDecimal, kDecimalCode, kDecimalCode}};
+  for (const auto& [candidate, first, last] : kCodes) {
+    if (Peek() < first || Peek() > last) continue;
+    type = candidate;
     return true;
-  };
-  switch (Peek()) {
-    case kBytesCode:
-      return found(ColumnType::kBytes);
-    case kStringCode:
-      return found(ColumnType::kString);
-    case kTupleCode:
-      return found(ColumnType::kTuple);
-    case kFloatCode:
-      return found(ColumnType::kFloat);
-    case kDoubleCode:
-      return found(ColumnType::kDouble);
-    case kFalseCode:
-    case kTrueCode:
-      return found(ColumnType::kBool);
-    case kUuidCode:
-      return found(ColumnType::kUuid);
-    case kDecimalCode:
-      return found(ColumnType::kDecimal);
-    default:
-      if (Peek() < kNegativeBigIntCode || Peek() > kPositiveBigIntCode) {
-        return Fail("has an unknown type code");
-      }
-      return found(ColumnType::kInt);
   }
+  return Fail("has an unknown type code");
 }
 
 bool Decoder::Skip(ColumnType type) {
   std::string_view text;
   std::string scratch;
+  const auto read = [&]<typename T>(T value) { return Element<T>::Read(*this, value); };
   switch (type) {
     case ColumnType::kInt:
       return ReadBigInt(nullptr);
-    case ColumnType::kFloat: {
-      float value;
-      return ReadFloat(value);
-    }
-    case ColumnType::kDouble: {
-      double value;
-      return ReadFloat(value);
-    }
+    case ColumnType::kFloat:
+      return read(float{});
+    case ColumnType::kDouble:
+      return read(double{});
     case ColumnType::kDecimal:
       return ReadDecimal(nullptr);
     case ColumnType::kString:
       return ReadText(text, scratch);
     case ColumnType::kBytes:
       return ReadString(kBytesCode, text, scratch);
-    case ColumnType::kBool: {
-      bool value;
-      return ReadBool(value);
-    }
-    case ColumnType::kUuid: {
-      Uuid value;
-      return ReadUuid(value);
-    }
+    case ColumnType::kBool:
+      return read(bool{});
+    case ColumnType::kUuid:
+      return read(Uuid{});
     case ColumnType::kTuple:
       if (!BeginTuple()) return false;
       while (!tuple_end_is_next()) {

@@ -14,7 +14,7 @@ inline std::string ToHex(std::string_view bytes) {
   return absl::BytesToHexString({bytes.data(), bytes.size()});
 }
 
-// Abseil's own function checks nothing.
+// Unset unless the text is pairs of hexadecimal digits, which Abseil does not check.
 inline std::optional<std::string> FromHex(std::string_view text) {
   if (text.size() % 2 != 0 || !std::ranges::all_of(text, absl::ascii_isxdigit)) return std::nullopt;
   return absl::HexStringToBytes({text.data(), text.size()});

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <format>
 
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "codec/bad_text.h"
 #include "codec/decimal_digits.h"
+#include "codec/quote.h"
 #include "codec/radix.h"
+#include "ortet/status_macros.h"
 
 namespace ortet {
 namespace {
@@ -37,10 +38,9 @@ const HeaderFormat& HeaderOf(bool is_signed, bool negative) {
 }
 
 std::string WriteHeader(const HeaderFormat& format, size_t digits) {
-  std::string header(format.least_fillers + (digits - 1) / format.span, format.filler);
-  header +=
-      static_cast<char>(format.first + format.step * static_cast<int>((digits - 1) % format.span));
-  return header += ' ';
+  const std::string fillers(format.least_fillers + (digits - 1) / format.span, format.filler);
+  const auto remainder = static_cast<int>((digits - 1) % format.span);
+  return fillers + static_cast<char>(format.first + format.step * remainder) + ' ';
 }
 
 // Removes the header from `encoded` and returns its count of digits, or zero if it is malformed.
@@ -71,7 +71,7 @@ void Negate(std::string& digits, Radix radix) {
 }
 
 absl::Status TooLong(std::string_view text) {
-  return BadText(text, absl::StrFormat("has more than %d digits", kMaxPrintableDigits));
+  return BadText(text, std::format("has more than {} digits", kMaxPrintableDigits));
 }
 
 absl::Status Malformed(std::string_view encoded) {
@@ -90,7 +90,7 @@ absl::StatusOr<PrintableScheme> PrintableScheme::Parse(std::string_view name) {
       return scheme;
     }
     return BadText(name,
-                   absl::StrFormat("needs a width from 1 to %d, as in pad18", kMaxPrintableDigits));
+                   std::format("needs a width from 1 to {}, as in pad18", kMaxPrintableDigits));
   }
   scheme.signed_ = absl::ConsumePrefix(&rest, "signed");
   if (scheme.signed_ || absl::ConsumePrefix(&rest, "unsigned")) {
@@ -108,22 +108,21 @@ absl::StatusOr<PrintableScheme> PrintableScheme::Parse(std::string_view name) {
 }
 
 absl::StatusOr<std::string> PrintableScheme::Encode(std::string_view number) const {
-  const auto parsed = internal::DecimalDigits::Parse(number);
-  if (!parsed.ok()) return parsed.status();
-  if (!parsed->whole()) return BadText(number, "is not an integer");
-  if (parsed->negative && !signed_) return BadText(number, "is negative; use a signed scheme");
-  if (static_cast<size_t>(parsed->point) > kMaxPrintableDigits) return TooLong(number);
+  ORTET_ASSIGN_OR_RETURN(const auto parsed, internal::DecimalDigits::Parse(number));
+  if (!parsed.whole()) return BadText(number, "is not an integer");
+  if (parsed.negative && !signed_) return BadText(number, "is negative; use a signed scheme");
+  if (static_cast<size_t>(parsed.point) > kMaxPrintableDigits) return TooLong(number);
 
-  const Radix radix = RadixOf(base_, parsed->negative);
+  const Radix radix = RadixOf(base_, parsed.negative);
   const auto zero = static_cast<char>(radix.zero);
-  std::string digits = ConvertRadix(parsed->WholeDigits(), kDecimalRadix, radix);
+  std::string digits = ConvertRadix(parsed.WholeDigits(), kDecimalRadix, radix);
   if (width_ > 0) {
     if (digits.size() <= width_) return std::string(width_ - digits.size(), zero) + digits;
-    return BadText(number, absl::StrFormat("has more than %d digits", width_));
+    return BadText(number, std::format("has more than {} digits", width_));
   }
   if (digits.empty()) digits.push_back(zero);
-  const std::string header = WriteHeader(HeaderOf(signed_, parsed->negative), digits.size());
-  if (parsed->negative) Negate(digits, radix);
+  const std::string header = WriteHeader(HeaderOf(signed_, parsed.negative), digits.size());
+  if (parsed.negative) Negate(digits, radix);
   if (trim_) digits.resize(std::max<size_t>(digits.find_last_not_of(zero) + 1, 1));
   return header + digits;
 }
@@ -164,31 +163,29 @@ absl::StatusOr<std::string> PrintableScheme::Decode(std::string_view encoded) co
 }
 
 absl::StatusOr<CompositeScheme> CompositeScheme::Parse(std::string_view name) {
-  const char delimiter = name.find(':') != name.npos ? ':' : ' ';
+  const char delimiter = name.contains(':') ? ':' : ' ';
   const std::vector<std::string> names = absl::StrSplit(std::string(name), delimiter);
   std::vector<PrintableScheme> fields;
   for (const std::string& field_name : names) {
     if (!fields.empty() && fields.back().trim_ && delimiter != ' ') {
       return BadText(name, "would not sort: after a trimmed field the delimiter must be a space");
     }
-    const auto field = PrintableScheme::Parse(field_name);
-    if (!field.ok()) return field.status();
-    fields.push_back(*field);
+    ORTET_ASSIGN_OR_RETURN(const auto field, PrintableScheme::Parse(field_name));
+    fields.push_back(field);
   }
   return CompositeScheme(std::move(fields), delimiter);
 }
 
 absl::StatusOr<std::string> CompositeScheme::Encode(std::span<const std::string> numbers) const {
   if (numbers.size() != fields_.size()) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "the scheme has %d fields, but %d numbers were given", fields_.size(), numbers.size()));
+    return absl::InvalidArgumentError(std::format(
+        "the scheme has {} fields, but {} numbers were given", fields_.size(), numbers.size()));
   }
   std::string encoded;
   for (size_t i = 0; i < fields_.size(); ++i) {
-    const auto field = fields_[i].Encode(numbers[i]);
-    if (!field.ok()) return field.status();
+    ORTET_ASSIGN_OR_RETURN(const std::string field, fields_[i].Encode(numbers[i]));
     if (i > 0) encoded += delimiter_;
-    encoded += *field;
+    encoded += field;
   }
   return encoded;
 }
@@ -201,9 +198,7 @@ absl::StatusOr<std::vector<std::string>> CompositeScheme::Decode(std::string_vie
       if (!rest.starts_with(delimiter_)) return Malformed(encoded);
       rest.remove_prefix(1);
     }
-    auto number = field.Consume(rest);
-    if (!number.ok()) return number.status();
-    numbers.push_back(*std::move(number));
+    ORTET_ASSIGN_OR_RETURN(numbers.emplace_back(), field.Consume(rest));
   }
   if (!rest.empty()) return Malformed(encoded);
   return numbers;

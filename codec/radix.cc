@@ -67,7 +67,7 @@ class Converter {
   }
 
  private:
-  // The least number that is too long for the level.
+  // The base to the power of the level's count of digits.
   const Natural& Power(size_t level) {
     if (powers_.empty()) powers_.push_back(pow(Natural(radix_.base), kWordDigits));
     while (powers_.size() <= level) powers_.push_back(powers_.back() * powers_.back());
@@ -87,7 +87,7 @@ class Converter {
     for (; remainder >= divisor; ++quotient) remainder -= divisor;
   }
 
-  // `out` starts as zero digits.
+  // Writes a number of this level over digits that are all zero.
   void Write(const Natural& number, size_t level, char* out) {
     if (number.is_zero()) return;
     if (level == 0) {

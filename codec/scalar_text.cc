@@ -3,8 +3,8 @@
 #include <charconv>
 #include <cstdint>
 
-#include "codec/bad_text.h"
 #include "codec/hex.h"
+#include "codec/quote.h"
 #include "ortet/column.h"
 #include "ortet/detail/element.h"
 
@@ -41,8 +41,7 @@ absl::Status AppendFloat(std::string& out, std::string_view text, Place place) {
   const std::errc error = ParseWhole(text, value);
   if (error == std::errc()) return Append(out, value, place);
   if (error != std::errc::result_out_of_range) return BadText(text, "is not a number");
-  return BadText(
-      text, sizeof(Float) == 4 ? "is out of range for a float" : "is out of range for a double");
+  return BadText(text, "is out of range for a " + std::string(ToString(Element<Float>::kType)));
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <span>
@@ -31,7 +30,7 @@ bool ReadFloat(Decoder& in, std::span<char> buffer, std::string_view& text) {
     text = value < 0 ? "-Infinity" : "Infinity";
   } else {
     char* end = std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr;
-    if (std::none_of(buffer.data(), end, [](char c) { return c == '.' || c == 'e'; })) {
+    if (std::string_view(buffer.data(), end).find_first_of(".e") == std::string_view::npos) {
       end = internal::WriteBytes(end, ".0");
     }
     text = {buffer.data(), end};
@@ -43,7 +42,8 @@ template <typename T>
 bool ReadObject(Decoder& in, std::string& scratch, std::string_view& text) {
   T value;
   if (!internal::Element<T>::Read(in, value)) return false;
-  text = scratch = value.ToString();
+  scratch = value.ToString();
+  text = scratch;
   return true;
 }
 
@@ -95,7 +95,8 @@ bool TupleReader::ReadElement() {
       return decoder_.ReadText(text_, scratch_);
     case ColumnType::kBytes:
       if (!decoder_.ReadString(internal::kBytesCode, text_, scratch_)) return false;
-      text_ = scratch_ = internal::ToHex(text_);
+      scratch_ = internal::ToHex(text_);
+      text_ = scratch_;
       return true;
     case ColumnType::kBool: {
       bool value;

@@ -1,5 +1,7 @@
-#include "absl/strings/str_format.h"
+#include <format>
+
 #include "codec/scalar_text.h"
+#include "ortet/status_macros.h"
 #include "ortet/tuple_text.h"
 
 namespace ortet {
@@ -19,7 +21,7 @@ std::optional<ColumnType> TupleWriter::next_type() const {
 }
 
 absl::Status TupleWriter::Add(ColumnType type, std::string_view text) {
-  if (absl::Status status = BeginElement(type); !status.ok()) return status;
+  ORTET_RETURN_IF_ERROR(BeginElement(type));
   if (absl::Status status = AppendScalar(out_, type, text, place()); !status.ok()) {
     return Error(std::string(status.message()));
   }
@@ -28,16 +30,16 @@ absl::Status TupleWriter::Add(ColumnType type, std::string_view text) {
 }
 
 absl::Status TupleWriter::AddNull() {
-  if (absl::Status status = BeginElement(std::nullopt); !status.ok()) return status;
+  ORTET_RETURN_IF_ERROR(BeginElement(std::nullopt));
   WriteNull(Grow(out_, NullSize(place())), place());
   EndElement();
   return absl::OkStatus();
 }
 
 absl::Status TupleWriter::BeginTuple() {
-  if (absl::Status status = BeginElement(ColumnType::kTuple); !status.ok()) return status;
+  ORTET_RETURN_IF_ERROR(BeginElement(ColumnType::kTuple));
   if (depth_ == kMaxTupleDepth) {
-    return Error(absl::StrFormat("tuples nest more than %d deep", kMaxTupleDepth));
+    return Error(std::format("tuples nest more than {} deep", kMaxTupleDepth));
   }
   ++depth_;
   out_.push_back(internal::kTupleCode);
@@ -66,8 +68,7 @@ absl::Status TupleWriter::BeginElement(std::optional<ColumnType> type) {
   if (depth_ > 0) return absl::OkStatus();
   if (const std::optional<ColumnType> declared = next_type()) {
     if (type && type != declared) {
-      return Error(absl::StrFormat("expected %s, found %s", std::string(ToString(*declared)),
-                                   std::string(ToString(*type))));
+      return Error(std::format("expected {}, found {}", ToString(*declared), ToString(*type)));
     }
   } else if (!columns_.empty() || layout_ == Layout::kValue) {
     return Error("one too many for " + ToString(columns_));
@@ -84,7 +85,7 @@ void TupleWriter::EndElement() {
 }
 
 absl::Status TupleWriter::Error(std::string_view what) const {
-  return absl::InvalidArgumentError(absl::StrFormat("column %d: ", column_ + 1).append(what));
+  return absl::InvalidArgumentError(std::format("column {}: {}", column_ + 1, what));
 }
 
 }  // namespace ortet

@@ -10,8 +10,8 @@ namespace {
 
 constexpr uint64_t kHighBits = 0x8080808080808080;
 
-// For 8 bytes that start a character. Binary data nearly always fails this, without the
-// mispredicted branches that decoding it would cost.
+// Whether continuation bytes stand just where the lead bytes need them, in 8 bytes that start at a
+// character. This rejects nearly all binary data without the mispredicted branches of decoding.
 bool LeadsAndContinuationsAgree(uint64_t word) {
   const uint64_t leads = word & word << 1 & kHighBits;
   const uint64_t long_leads = leads & word << 2;

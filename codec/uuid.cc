@@ -2,8 +2,8 @@
 #include <array>
 #include <string>
 
-#include "codec/bad_text.h"
 #include "codec/hex.h"
+#include "codec/quote.h"
 #include "ortet/column.h"
 
 namespace ortet {

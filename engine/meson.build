@@ -14,10 +14,11 @@ engine_lib = static_library(
   files(
     'api/database.cc',
     'api/index.cc',
-    'api/index_keeper.cc',
     'api/key_range.cc',
+    'api/query.cc',
     'api/table.cc',
     'api/transaction.cc',
+    'api/typed.cc',
     'catalog/catalog.cc',
     'catalog/entry.cc',
     'database/at_exit.cc',

@@ -1,6 +1,5 @@
 #include "ortet/database.h"
 
-#include "engine/base/access.h"
 #include "engine/database/engine.h"
 #include "engine/txn/txn_state.h"
 #include "pager/os/process.h"

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "engine/base/access.h"
 #include "engine/base/errors.h"
 #include "engine/database/engine.h"
 #include "engine/txn/replay.h"
+#include "ortet/database.h"
 #include "pager/os/naming.h"
 
 namespace ortet::internal {

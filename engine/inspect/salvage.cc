@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "engine/base/access.h"
 #include "engine/database/engine.h"
 #include "engine/database/new_file.h"
 #include "engine/inspect/origin.h"
 #include "engine/inspect/orphan_rescue.h"
 #include "engine/txn/replay.h"
+#include "ortet/database.h"
 
 namespace ortet {
 namespace internal {

@@ -46,9 +46,10 @@ struct ConditionList::Link {
   std::vector<Condition> conditions;
 };
 
-void ConditionList::Add(std::vector<Condition> conditions) {
+void ConditionList::Add(std::initializer_list<Condition*> conditions) {
   auto link = std::make_shared<Link>();
-  link->conditions = std::move(conditions);
+  link->conditions.reserve(conditions.size());
+  for (Condition* condition : conditions) link->conditions.push_back(std::move(*condition));
   link->earlier = std::move(last_);
   last_ = std::move(link);
 }

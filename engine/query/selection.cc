@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/base/access.h"
 #include "engine/txn/checks.h"
+#include "ortet/database.h"
 
 namespace ortet::query {
 namespace {

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string_view>
 
-#include "engine/base/access.h"
 #include "engine/base/errors.h"
 #include "engine/base/view_copies.h"
 #include "ortet/cursor.h"
+#include "ortet/database.h"
 
 namespace ortet::internal {
 

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/base/access.h"
 #include "engine/base/errors.h"
 #include "engine/base/view_copies.h"
 #include "engine/txn/editor.h"
 #include "engine/txn/savepoints.h"
+#include "ortet/database.h"
 
 namespace ortet::internal {
 

@@ -19,6 +19,12 @@ for name in $(sed -nE 's/^ortet(::internal)?::(\w+).*/\2/p' exported | sort -u);
   grep -rqw "$name" "$prefix/include"
 done
 
+# Each public header compiles on its own.
+for header in "$prefix"/include/ortet/*.h; do
+  c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only $(flags --cflags) -x c++ - \
+    <<<"#include <ortet/${header##*/}>"
+done
+
 c++ -std=c++23 -Wall -Wextra -Werror service.cc $(flags --cflags --libs) -o with_pkg_config
 LD_LIBRARY_PATH=$libdir works ./with_pkg_config
 

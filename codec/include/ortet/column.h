@@ -1,4 +1,4 @@
-// The declared types of a tuple's columns.
+// The declared types of a tuple's columns, and classes for the types that C++ lacks.
 #pragma once
 
 #include <array>
@@ -9,7 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ortet/detail/toolchain.h"
 
@@ -62,8 +61,6 @@ absl::Status CheckValue(std::string_view bytes, std::span<const Column> columns)
 
 // Whether a string column can hold these bytes. NUL is a character; a surrogate is not.
 bool IsUtf8(std::string_view bytes);
-
-// Column types that C++ lacks.
 
 namespace internal {
 template <typename T>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,7 +62,8 @@ class Datum {
   std::string encoded_ = std::string(1, '\0');  // As an ascending key of one column.
 };
 
-// "Just" means that the type has no value in between.
+// Where a constant lies among a type's values: at `value`, between it and its neighbour below or
+// above, or beyond them all.
 struct Located {
   enum class Side { kBelowAll, kJustBelow, kAt, kJustAbove, kAboveAll };
 

@@ -14,16 +14,13 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <tuple>
-#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "ortet/datum.h"
-#include "ortet/tuple.h"
+#include "ortet/detail/compare.h"
 
 namespace ortet {
 
@@ -53,54 +50,7 @@ struct Condition {
 template <typename... T>
 struct TypedCondition : Condition {};
 
-namespace internal {
-
-template <typename... T>
-TypedCondition<T...> Compare(Op op, const T&... columns) {
-  TypedCondition<T...> condition{{op, {}}};
-  Constant& constant = condition.constants.emplace_back();
-  constant.reserve(sizeof...(T));
-  (constant.emplace_back(columns), ...);
-  return condition;
-}
-
-template <typename... T>
-TypedCondition<T...> Compare(Op op, const std::tuple<T...>& row) {
-  return std::apply([op](const T&... columns) { return Compare<T...>(op, columns...); }, row);
-}
-
-template <typename T>
-concept Number = Integer<T> || Floating<T> || std::same_as<T, BigInt> || std::same_as<T, Decimal>;
-
-// Nothing converts the elements of a nested tuple, so a constant's must be stored as the column's.
-template <typename U, typename T>
-inline constexpr bool kStoredAlike =
-    std::same_as<U, T> || (Integer<U> && Integer<T>) || (Text<U> && Text<T>);
-template <typename... U, typename... T>
-  requires(sizeof...(U) == sizeof...(T))
-inline constexpr bool kStoredAlike<std::tuple<U...>, std::tuple<T...>> =
-    (kStoredAlike<NonNull<U>, NonNull<T>> && ...);
-
-// Enums and times compare only with their own type, since the catalog knows nothing of units.
-template <typename U, typename T>
-concept ComparesWith =
-    std::same_as<U, std::nullopt_t> || std::same_as<U, Datum> || (Number<U> && Number<T>) ||
-    kStoredAlike<U, T> || (Text<U> && std::same_as<T, Bytes>);
-
-template <typename Constants, typename Columns>
-inline constexpr bool kLeads = std::is_same_v<Constants, std::tuple<>>;
-template <typename U, typename... Us, typename C, typename... Cs>
-inline constexpr bool kLeads<std::tuple<U, Us...>, std::tuple<C, Cs...>> =
-    ComparesWith<NonNull<U>, NonNull<Plain<C>>> && kLeads<std::tuple<Us...>, std::tuple<Cs...>>;
-
-template <typename Given, typename K>
-inline constexpr bool kSuits = std::is_base_of_v<Condition, Given>;
-template <typename... U, typename... C>
-inline constexpr bool kSuits<TypedCondition<U...>, Key<C...>> =
-    kLeads<std::tuple<U...>, std::tuple<C...>>;
-
-}  // namespace internal
-
+// Whether a condition suits the key K, as far as its type tells.
 template <typename Given, typename K>
 concept ConditionOn = internal::kSuits<Given, K>;
 
@@ -129,7 +79,7 @@ auto In(std::initializer_list<T> constants) {
 
 // On a raw key, or a first column of text or bytes: `%` is any run of characters, `_` is one UTF-8
 // character, and `\` makes the next one literal. ILike folds Unicode case.
-inline auto Like(std::string_view pattern) { return internal::Compare(Op::kLike, pattern); }
-inline auto ILike(std::string_view pattern) { return internal::Compare(Op::kILike, pattern); }
+TypedCondition<std::string_view> Like(std::string_view pattern);
+TypedCondition<std::string_view> ILike(std::string_view pattern);
 
 }  // namespace ortet

@@ -1,4 +1,4 @@
-// Cursors walk a table or an index in order, in either direction:
+// Cursors walk a range of a table or an index in order, in either direction:
 //
 //   auto rows = table.Scan(ortet::KeyRange::Prefix("user/"));
 //   while (rows.Next()) Use(rows.key(), rows.value());
@@ -72,21 +72,6 @@ struct BytesPair {
   std::string_view key;
   std::string_view id;
 };
-
-namespace internal {
-
-struct KeyItem {
-  std::string_view key;
-  uint64_t count = 0;
-};
-
-struct PairItem {
-  std::string_view key;
-  std::string_view id_bytes;
-  uint64_t id = 0;
-};
-
-}  // namespace internal
 
 // A table's rows.
 class RowCursor : public internal::BatchCursor<Row> {

@@ -13,8 +13,6 @@
 #include <optional>
 #include <string>
 #include <tuple>
-#include <utility>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "ortet/typed.h"
@@ -32,34 +30,6 @@ struct IndexedBy {
   Index<K> index;
   KeyOf key_of;
 };
-
-namespace internal {
-
-// The part of an IndexedTable that knows no types. A row's keys are one for each index, in order;
-// an absent row has none.
-class IndexKeeper {
- public:
-  using Keys = std::vector<std::string>;
-
-  // Returns whether the index is empty although the table is not. FailedPrecondition if it is out
-  // of step in another way.
-  absl::StatusOr<bool> Attach(const WriteIndex& index, const ReadTable& table);
-
-  // InvalidArgument if an index would refuse its key; FailedPrecondition if one has been dropped.
-  absl::Status Check(const Keys& keys) const;
-
-  absl::Status Replace(uint64_t id, const Keys& before, const Keys& after);
-
- private:
-  struct Kept {
-    WriteIndex index;
-    ObjectInfo info;
-  };
-
-  std::vector<Kept> kept_;
-};
-
-}  // namespace internal
 
 template <typename V, typename... By>
 class IndexedTable {
@@ -79,7 +49,7 @@ class IndexedTable {
       const Keys after = KeysOf(value);
       ORTET_RETURN_IF_ERROR(indexes_.Check(after));
       ORTET_ASSIGN_OR_RETURN(const Keys before, StoredKeys(id));
-      ORTET_RETURN_IF_ERROR(rows_.Put(id, value));
+      ORTET_RETURN_IF_ERROR(rows().Put(id, value));
       return indexes_.Replace(id, before, after);
     }
 
@@ -87,14 +57,16 @@ class IndexedTable {
       ORTET_RETURN_IF_ERROR(indexes_.Check({}));
       ORTET_ASSIGN_OR_RETURN(const Keys before, StoredKeys(id));
       ORTET_RETURN_IF_ERROR(indexes_.Replace(id, before, {}));
-      return rows_.Erase(id);
+      return rows().Erase(id);
     }
 
    private:
     friend class IndexedTable;
 
     Writer(const typename Rows::Writer& rows, const std::tuple<By...>& by)
-        : Reader(rows), rows_(rows), by_(by) {}
+        : Reader(rows), by_(by) {}
+
+    auto rows() const { return internal::Access::Make<typename Rows::Writer>(this->handle_); }
 
     Keys KeysOf(const Decoded& value) const {
       return std::apply(
@@ -107,6 +79,7 @@ class IndexedTable {
       return value ? KeysOf(*value) : Keys();
     }
 
+    // Opens one index, and fills it if it is new.
     absl::Status Keep(WriteTxn& txn, const auto& by) {
       ORTET_ASSIGN_OR_RETURN(const auto typed, by.index.Open(txn));
       WriteIndex index = typed.raw();
@@ -118,7 +91,6 @@ class IndexedTable {
       return filled;
     }
 
-    typename Rows::Writer rows_;
     std::tuple<By...> by_;
     internal::IndexKeeper indexes_;
   };

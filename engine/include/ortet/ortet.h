@@ -1,8 +1,9 @@
 // Everything a program needs to use Ortet. Start reading at database.h.
-// Tools include inspect.h, salvage.h and tuple_text.h besides.
+// Tools include inspect.h, salvage.h and tuple_text.h besides. What is in detail/, and in namespace
+// ortet::internal, is not for programs to use, and may change in any release.
 #pragma once
 
-// First, so that its message is.
+// First, so that an older compiler prints its message before any other error.
 #include "ortet/detail/toolchain.h"
 // The rest, in any order.
 #include "ortet/check.h"

@@ -3,15 +3,12 @@
 //   auto top = scores.Where(ortet::Ge(38)).Limit(10);             // a typed table
 //   auto logs = ortet::Select(table).Where(ortet::Like("log/%"));  // a raw handle
 //
-// Results come in stored order, or its reverse, and follow the transaction's writes as a cursor
-// does. results.h has the ways to read them.
+// Results come in stored order, or its reverse, and follow writes as a cursor does.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
-#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -35,29 +32,14 @@ namespace ortet {
 //   }
 //
 // As a range it yields absl::StatusOr<Item>: an error is one last element, so it cannot pass for
-// the end.
-
-namespace internal {
-
-// A visitor returns nothing, or a status.
-template <typename Visit, typename... Arguments>
-absl::Status CallVisitor(Visit& visit, const Arguments&... arguments) {
-  if constexpr (std::is_void_v<decltype(visit(arguments...))>) {
-    visit(arguments...);
-    return absl::OkStatus();
-  } else {
-    return StatusOf(visit(arguments...));
-  }
-}
-
-}  // namespace internal
-
-// `Query` is the derived class, whose Read makes an Item of the run's current result.
+// the end. `Query` is the derived class.
 template <typename Query, typename Run, typename Item>
 class Results {
   using Id = typename Run::Id;
 
  public:
+  using Iterator = internal::ResultIterator<Query, Run, Item>;
+
   // Each of these returns a new query. In whatever order they are called, the offset applies after
   // the filters, and the limit after the offset. Filters add up; an offset or a limit replaces an
   // earlier one.
@@ -83,14 +65,7 @@ class Results {
   // ids are the last column of its key.
   [[nodiscard]] Query Among(std::vector<Id> ids) const& { return Copy().Among(std::move(ids)); }
   [[nodiscard]] Query Among(std::vector<Id> ids) && {
-    if (spec_.slice.among) {
-      std::vector<Id> earlier = *spec_.slice.among;
-      std::sort(earlier.begin(), earlier.end());
-      std::erase_if(ids, [&](const Id& id) {
-        return !std::binary_search(earlier.begin(), earlier.end(), id);
-      });
-    }
-    spec_.slice.among = std::make_shared<const std::vector<Id>>(std::move(ids));
+    spec_.slice.KeepAmong(std::move(ids));
     return Move();
   }
 
@@ -129,38 +104,6 @@ class Results {
     return std::optional<Item>(**first);
   }
 
-  class Iterator {
-   public:
-    using value_type = absl::StatusOr<Item>;
-    using difference_type = std::ptrdiff_t;
-
-    const value_type& operator*() const& { return item_; }
-    value_type operator*() const&& { return item_; }
-    const value_type* operator->() const { return &item_; }
-    bool operator==(std::default_sentinel_t) const { return ended_; }
-
-    void operator++(int) { ++*this; }
-    Iterator& operator++() {
-      if (item_.ok() && run_.Next()) [[likely]] {
-        if (absl::Status status = Query::Read(run_, *item_); !status.ok()) item_ = status;
-      } else if (item_.ok() && !run_.status().ok()) {
-        item_ = run_.status();
-      } else {
-        ended_ = true;
-      }
-      return *this;
-    }
-
-   private:
-    friend class Results;
-
-    explicit Iterator(const typename Run::Spec& spec) : run_(spec) { ++*this; }
-
-    Run run_;
-    value_type item_{absl::in_place};
-    bool ended_ = false;
-  };
-
   Iterator begin() const { return Iterator(spec_); }
   std::default_sentinel_t end() const { return {}; }
 
@@ -173,7 +116,7 @@ class Results {
  private:
   friend Query;
 
-  explicit Results(typename Run::Spec spec) : spec_(std::move(spec)) {}
+  explicit Results(typename Run::Spec&& spec) : spec_(std::move(spec)) {}
 };
 
 template <typename K, typename V>
@@ -200,14 +143,14 @@ class KeyQuery
   static constexpr bool kOwnsItems = !std::is_same_v<K, Raw>;
 
   // Everything in the source.
-  explicit KeyQuery(const Source& source) : Base({source}) {}
+  explicit KeyQuery(const Source& source) : Base(typename Run::Spec(source)) {}
 
   // Adds conditions, all of which must hold.
   [[nodiscard]] KeyQuery Where(ConditionOn<K> auto... conditions) const& {
     return this->Copy().Where(std::move(conditions)...);
   }
   [[nodiscard]] KeyQuery Where(ConditionOn<K> auto... conditions) && {
-    this->spec_.conditions.Add(internal::VectorOf<Condition>(std::move(conditions)...));
+    this->spec_.conditions.Add({&conditions...});
     return this->Move();
   }
 
@@ -235,6 +178,7 @@ class KeyQuery
 
  private:
   friend Base;
+  friend typename Base::Iterator;
 
   static absl::Status Read(const Run& run, Item& item) {
     if constexpr (kOfRows) {
@@ -254,7 +198,7 @@ template <typename K = Raw, typename Id = uint64_t>
 using PairQuery = KeyQuery<ReadIndex, K, Raw, Id, PairOf<K, Id>>;
 
 // These give keys and values as stored. Conditions are checked against the catalog's columns.
-inline RowQuery<> Select(const ReadTable& table) { return RowQuery<>(table); }
+RowQuery<> Select(const ReadTable& table);
 
 template <typename Id = uint64_t>
 PairQuery<Raw, Id> Select(const ReadIndex& index) {
@@ -269,20 +213,19 @@ PairQuery<Raw, Id> Select(const ReadIndex& index) {
 absl::StatusOr<uint64_t> EraseWhere(WriteTable table, const std::vector<Condition>& conditions);
 absl::StatusOr<uint64_t> EraseWhere(WriteIndex index, const std::vector<Condition>& conditions);
 
+// Past a limit, running a set is InvalidArgument. Depth counts only unions within intersections and
+// intersections within unions. An index's set counts as an operand each time that it appears.
+inline constexpr size_t kMaxSetDepth = 100;
+inline constexpr size_t kMaxSetOperands = size_t{1} << 20;
+
 // Queries of several indexes at once. A set of ids yields each id once, in ascending order.
 //
 //   auto late = ortet::Intersect(by_status.Ids(ortet::Eq(kOpen)), by_day.Ids(ortet::Lt(today)));
 //   auto count = late.Count();
 //
 // An intersection drives from the operand with the smallest count and skips through the others.
-// After a write in its transaction a set continues from its last id, as a cursor does. results.h
-// has the ways to read them.
-
-// Past a limit, running a set is InvalidArgument. Depth counts only unions within intersections and
-// intersections within unions. An index's set counts as an operand each time that it appears.
-inline constexpr size_t kMaxSetDepth = 100;
-inline constexpr size_t kMaxSetOperands = size_t{1} << 20;
-
+// After a write in its transaction a set continues from its last id, as a cursor does.
+//
 // `Id` is uint64_t, or std::string for byte-string ids.
 template <typename Id = uint64_t>
 class IdQuery : public Results<IdQuery<Id>, internal::IdRun<Id>, Id> {
@@ -303,6 +246,7 @@ class IdQuery : public Results<IdQuery<Id>, internal::IdRun<Id>, Id> {
 
  private:
   friend Base;
+  friend typename Base::Iterator;
 
   static absl::Status Read(const internal::IdRun<Id>& run, Id& id) {
     id = run.id();

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <type_traits>
 
 #include "ortet/column.h"
 
@@ -25,14 +24,6 @@ struct TableSchema {
 };
 
 enum class IdType : uint8_t { kInteger, kBytes };
-
-namespace internal {
-
-template <typename Id>
-inline constexpr IdType kIdTypeOf =
-    std::is_same_v<Id, uint64_t> ? IdType::kInteger : IdType::kBytes;
-
-}  // namespace internal
 
 struct IndexSchema {
   Columns key = {};

@@ -1,12 +1,11 @@
 // Reads the elements of a tuple from bytes that may be anything, and accepts only the one encoding
-// of each. Nothing here is for programs to use.
+// of each.
 #pragma once
 
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -67,7 +66,7 @@ class Decoder {
     if (size > 8) return big_int_is_next() ? Fail(kOutOfRange) : FailType();
     if (remaining() <= size) return Fail(kCutShort);
     value.magnitude = ReadBigEndian(size, value.negative);
-    // A small integer's compact form is as long as a key's zero, so the size does not tell.
+    // A value must use the compact form. For zero both forms are one byte, so test it apart.
     if (place().compact() && value.small()) return Fail(kNotCanonical);
     return IntSize(value, place()) == 1 + size || Fail(kNotCanonical);
   }
@@ -92,20 +91,20 @@ class Decoder {
   // A string or bytes in a value's column; `text` points into the input.
   bool ReadCompactString(std::string_view& text) {
     if (at_end()) return Fail(kCutShort);
-    uint64_t head = Peek();
-    if (head == kNullCode) return FailType();
-    if (head < 0x80) {
+    uint64_t length = Peek();  // Stored as one more than it is, since zero means null.
+    if (length == kNullCode) return FailType();
+    if (length < 0x80) {
       ++next_;
-    } else if (!ReadLongHead(head)) {
+    } else if (!ReadLongLength(length)) {
       return false;
     }
-    if (head - 1 > remaining()) return Fail(kCutShort);
-    text = {next_, head - 1};
+    if (length - 1 > remaining()) return Fail(kCutShort);
+    text = {next_, length - 1};
     next_ += text.size();
     return true;
   }
 
-  // `text` points into the input if it can, and otherwise is all of `scratch`.
+  // `text` points into the input or, if the bytes had to be rewritten, into `scratch`.
   bool ReadString(TypeCode code, std::string_view& text, std::string& scratch) {
     return place().compact() ? ReadCompactString(text) : ReadEscapedString(code, text, scratch);
   }
@@ -115,7 +114,7 @@ class Decoder {
 
   bool ReadUuid(Uuid& value);
 
-  // These give the element as it stands in an ascending key, unless `encoded` is null.
+  // These check the element, and copy it to `encoded`, if given, in an ascending key's form.
   bool ReadBigInt(std::string* encoded);
   bool ReadDecimal(std::string* encoded);
 
@@ -181,11 +180,11 @@ class Decoder {
     return complemented != (mask_ != 0) ? bits ^ (~uint64_t{0} >> (64 - 8 * size)) : bits;
   }
 
-  bool ReadLongHead(uint64_t& head) {
-    head = 0;
+  bool ReadLongLength(uint64_t& length) {
+    length = 0;
     for (int shift = 0; shift < 63 && !at_end(); shift += 7) {
       const auto byte = static_cast<uint8_t>(*next_++);
-      head |= uint64_t{byte & 0x7Fu} << shift;
+      length |= uint64_t{byte & 0x7Fu} << shift;
       if (byte < 0x80) return byte != 0 || Fail(kNotCanonical);
     }
     return Fail(kCutShort);

@@ -1,4 +1,4 @@
-// How each C++ type is stored in a column. Nothing here is for programs to use.
+// How each C++ type is stored in a column.
 //
 // An Element has the column's type, kType; a View, which is what encoding needs of a value and
 // never allocates; kFits<U>, whether every U is such a value; and ToView, Size, Write and Read.
@@ -34,7 +34,7 @@ concept Text = std::convertible_to<const T&, std::string_view> && !std::is_null_
 template <typename From, typename To>
 concept Widens = requires(From from) { To{from}; };
 
-// Matching std::chrono's types by their members spares every program that header.
+// These two match std::chrono's types by their members.
 template <typename T>
 concept Duration = requires(T duration) {
   typename T::period;
@@ -170,12 +170,10 @@ struct Element<std::string_view> : StringElement<kStringCode> {};
 template <>
 struct Element<Bytes> : StringElement<kBytesCode> {};
 
+// These two hold their own encoding, which is their view.
 template <>
-struct Element<BigInt> {
-  static constexpr ColumnType kType = ColumnType::kInt;
+struct Element<BigInt> : PlainElement<BigInt, ColumnType::kInt> {
   using View = std::string_view;
-  template <typename U>
-  static constexpr bool kFits = std::same_as<U, BigInt>;
 
   static View ToView(const BigInt& value) { return value.encoded_; }
   static size_t Size(View encoded, Place place);
@@ -184,11 +182,8 @@ struct Element<BigInt> {
 };
 
 template <>
-struct Element<Decimal> {
-  static constexpr ColumnType kType = ColumnType::kDecimal;
+struct Element<Decimal> : PlainElement<Decimal, ColumnType::kDecimal> {
   using View = std::string_view;
-  template <typename U>
-  static constexpr bool kFits = std::same_as<U, Decimal>;
 
   static View ToView(const Decimal& value) { return value.encoded_; }
   static size_t Size(View encoded, Place) { return encoded.size(); }
@@ -197,27 +192,25 @@ struct Element<Decimal> {
 };
 
 template <typename T>
-inline constexpr bool kIsOptional = false;
-template <typename T>
-inline constexpr bool kIsOptional<std::optional<T>> = true;
-
-template <typename T>
 struct NonNullOf : std::type_identity<T> {};
 template <typename T>
 struct NonNullOf<std::optional<T>> : std::type_identity<T> {};
 template <typename T>
 using NonNull = typename NonNullOf<T>::type;
 
-// Such a type points into the decoded bytes, which only a value's own columns allow.
+template <typename T>
+concept Optional = !std::same_as<NonNull<T>, T>;
+
+// A column that points into the bytes it was decoded from. Only a value's own columns can.
 template <typename T>
 concept Borrows = std::same_as<NonNull<T>, std::string_view>;
 
-// As deduced for a T&& parameter: a string that is destroyed at the end of the call's statement.
+// Matches a T&& parameter that is given a temporary string, whose bytes die with the statement.
 template <typename T>
 concept TemporaryBytes = Text<T> && !std::is_reference_v<T> && !std::is_trivially_destructible_v<T>;
 
 template <Storable T>
-  requires(!kIsOptional<T>)
+  requires(!Optional<T>)
 struct Element<std::optional<T>> {
   using Inner = Element<T>;
   static constexpr ColumnType kType = Inner::kType;
@@ -230,7 +223,7 @@ struct Element<std::optional<T>> {
   static constexpr View ToView(const U& value) {
     if constexpr (std::same_as<U, std::nullopt_t>) {
       return value;
-    } else if constexpr (kIsOptional<U>) {
+    } else if constexpr (Optional<U>) {
       return value ? View(Inner::ToView(*value)) : std::nullopt;
     } else {
       return Inner::ToView(value);

@@ -1,4 +1,4 @@
-// Writes the elements of a tuple. Nothing here is for programs to use; docs/keys.md has the format.
+// Writes the elements of a tuple. docs/keys.md has the format.
 // Each Write function fills exactly the bytes that its Size function counts, and returns their end.
 #pragma once
 
@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -45,6 +46,7 @@ struct Place {
   Layout layout = Layout::kKey;
   bool nested = false;
 
+  // A value's own columns have shorter forms, which do not sort.
   constexpr bool compact() const { return layout == Layout::kValue && !nested; }
   constexpr Place inside() const { return {layout, true}; }
 };
@@ -69,11 +71,11 @@ inline char* WriteBytes(char* out, std::string_view bytes) {
   return std::copy(bytes.begin(), bytes.end(), out);
 }
 
-inline void Complement(char* begin, char* end) {
-  for (; begin != end; ++begin) *begin = static_cast<char>(~*begin);
+inline void Complement(std::span<char> bytes) {
+  for (char& byte : bytes) byte = static_cast<char>(~byte);
 }
 
-// Writes the low `size` bytes, 0 to 8. Overlapping stores spare a loop that would mispredict.
+// Writes the low `size` bytes, 0 to 8, with overlapping stores: a loop's exit would mispredict.
 inline char* WriteBigEndian(char* out, uint64_t bits, size_t size) {
   if (size >= 4) {
     const uint32_t high = __builtin_bswap32(static_cast<uint32_t>(bits >> (8 * size - 32)));
@@ -117,7 +119,7 @@ struct FloatFormat {
   static constexpr TypeCode kCode = sizeof(Float) == 4 ? kFloatCode : kDoubleCode;
   static constexpr Bits kSign = Bits{1} << (8 * sizeof(Float) - 1);
 
-  // There is one NaN, and in a key one zero. Comparing bits holds under -ffast-math too.
+  // Maps every NaN to one, and in a key -0.0 to 0.0. It tests bits, so -ffast-math cannot undo it.
   static Bits Canonical(Bits bits, Layout layout) {
     using Limits = std::numeric_limits<Float>;
     if ((bits & ~kSign) > std::bit_cast<Bits>(Limits::infinity())) {
@@ -159,9 +161,9 @@ inline bool CopyShortText(char* out, std::string_view text) {
 
 inline char* WriteString(char* out, TypeCode code, std::string_view text, Place place) {
   if (place.compact()) {
-    size_t head = text.size() + 1;
-    for (; head >= 0x80; head >>= 7) *out++ = static_cast<char>(head | 0x80);
-    *out++ = static_cast<char>(head);
+    size_t length = text.size() + 1;  // Zero would mean null.
+    for (; length >= 0x80; length >>= 7) *out++ = static_cast<char>(length | 0x80);
+    *out++ = static_cast<char>(length);
     return WriteBytes(out, text);
   }
   *out++ = static_cast<char>(code);
@@ -194,7 +196,7 @@ constexpr bool IsTerminated(ColumnType type) {
 inline char* FinishDescending(char* column, char* end, bool terminated_type) {
   if (terminated_type && column[1] != kNullCode) *end++ = 0;
   *column = kDescendingCode;
-  Complement(column + 1, end);
+  Complement({column + 1, end});
   return end;
 }
 

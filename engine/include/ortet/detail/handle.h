@@ -1,16 +1,18 @@
-// What the public classes hold of the engine's state. Nothing here is for programs to use.
+// What the public classes hold of the engine's state.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "ortet/schema.h"
 
 namespace ortet::internal {
 
-class Access;
 class Engine;
 class TxnState;
 class CursorState;
@@ -27,6 +29,36 @@ struct TxnHandle {
 struct ObjectHandle {
   TxnHandle txn;
   OpenObject* object = nullptr;
+};
+
+// The library's way to the private members of its public classes.
+class Access {
+ public:
+  template <typename Public, typename Handle>
+  static Public Make(Handle&& handle) {
+    return Public(std::forward<Handle>(handle));
+  }
+
+  // Of a transaction, a table or an index.
+  static const auto& HandleOf(const auto& owner) { return owner.handle_; }
+  static auto& StateOf(auto& cursor) { return cursor.state_; }
+  static const auto& EngineOf(const auto& database) { return database.engine_; }
+};
+
+template <typename Id>
+inline constexpr IdType kIdTypeOf =
+    std::is_same_v<Id, uint64_t> ? IdType::kInteger : IdType::kBytes;
+
+// What a KeyCursor and a PairCursor step through.
+struct KeyItem {
+  std::string_view key;
+  uint64_t count = 0;
+};
+
+struct PairItem {
+  std::string_view key;
+  std::string_view id_bytes;
+  uint64_t id = 0;
 };
 
 struct RecycleCursor {
@@ -66,7 +98,8 @@ class BatchCursor {
  protected:
   const Item& item() const { return next_[-1]; }
 
-  // Calls `action` with the cursor's scan, once that knows of the last item and of any write.
+  // Tells the engine's scan which item was read last and whether the transaction has written since,
+  // and then calls `action` with that scan.
   template <typename Action>
   void Use(Action action);
 

@@ -1,9 +1,11 @@
-// What a query holds, and the engine's half of running it. Nothing here is for programs to use.
+// What a query holds, and the engine's half of running it.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <initializer_list>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,7 +47,7 @@ std::vector<T> VectorOf(U... items) {
 // Copies share the conditions that they have in common, so that adding one takes constant time.
 class ConditionList {
  public:
-  void Add(std::vector<Condition> conditions);
+  void Add(std::initializer_list<Condition*> conditions);  // Moves them in.
   std::shared_ptr<const std::vector<Condition>> All() const;
 
  private:
@@ -62,14 +64,25 @@ struct Slice {
   uint64_t limit = UINT64_MAX;
   std::shared_ptr<const std::vector<Id>> among = nullptr;
 
+  // Narrows `among` to those of its ids that are also in `ids`.
+  void KeepAmong(std::vector<Id> ids);
+
+  // How many of so many matches the offset and the limit leave.
   uint64_t CountWithin(uint64_t matches) const {
     return std::min(matches - std::min(matches, offset), limit);
   }
 };
 
-// A query of one table's rows or one index's pairs.
+// A query of one table's rows or one index's pairs. Its members are compiled once, in the library.
 template <typename Source, IdKind Id>
 struct KeySpec {
+  explicit KeySpec(const Source& source);
+  KeySpec(const KeySpec&);
+  KeySpec(KeySpec&&) noexcept;
+  KeySpec& operator=(const KeySpec&) = default;
+  KeySpec& operator=(KeySpec&&) noexcept = default;
+  ~KeySpec();
+
   Source source;
   ConditionList conditions = {};
   std::optional<std::string> after_key = std::nullopt;
@@ -77,6 +90,7 @@ struct KeySpec {
   Slice<Id> slice = {};
 };
 
+// One run of a KeySpec.
 template <typename Source, IdKind IdOfSource>
 class KeyRun {
  public:
@@ -108,7 +122,7 @@ class KeyRun {
   bool Advance();
 
   Cursor cursor_;
-  uint64_t unfiltered_ = 0;  // How many more of the cursor's items are results as they come.
+  uint64_t unfiltered_ = 0;  // How many more of the cursor's items are results with no test.
   std::unique_ptr<Walk> walk_;
   absl::Status status_;
 };
@@ -132,6 +146,7 @@ struct IdSpec {
   Slice<Id> slice = {};
 };
 
+// One run of an IdSpec.
 template <IdKind IdOfSet>
 class IdRun {
  public:
@@ -170,5 +185,48 @@ class IdRun {
   std::unique_ptr<Walk> walk_;
   absl::Status status_;
 };
+
+// Yields a query's results, and then its error if it has one. `Query::Read` makes each Item.
+template <typename Query, typename Run, typename Item>
+class ResultIterator {
+ public:
+  using value_type = absl::StatusOr<Item>;
+  using difference_type = std::ptrdiff_t;
+
+  explicit ResultIterator(const typename Run::Spec& spec) : run_(spec) { ++*this; }
+
+  const value_type& operator*() const& { return item_; }
+  value_type operator*() const&& { return item_; }
+  const value_type* operator->() const { return &item_; }
+  bool operator==(std::default_sentinel_t) const { return ended_; }
+
+  void operator++(int) { ++*this; }
+  ResultIterator& operator++() {
+    if (item_.ok() && run_.Next()) [[likely]] {
+      if (absl::Status status = Query::Read(run_, *item_); !status.ok()) item_ = status;
+    } else if (item_.ok() && !run_.status().ok()) {
+      item_ = run_.status();
+    } else {
+      ended_ = true;
+    }
+    return *this;
+  }
+
+ private:
+  Run run_;
+  value_type item_{absl::in_place};
+  bool ended_ = false;
+};
+
+// A visitor returns nothing, or a status.
+template <typename Visit, typename... Arguments>
+absl::Status CallVisitor(Visit& visit, const Arguments&... arguments) {
+  if constexpr (std::is_void_v<decltype(visit(arguments...))>) {
+    visit(arguments...);
+    return absl::OkStatus();
+  } else {
+    return StatusOf(visit(arguments...));
+  }
+}
 
 }  // namespace ortet::internal
