@@ -6,7 +6,6 @@
 #include "pager/headers/headers.h"
 
 namespace ortet::pager {
-
 namespace {
 
 // A longer timeout could overflow the clock.
@@ -38,8 +37,9 @@ std::shared_ptr<Handle> Handle::Open(std::unique_ptr<File> file, bool has_name,
   });
   if (options.read_only) {
     handle->readers.Begin();  // So that a file that cannot be read fails to open.
-    if (handle->storage->file().mount().is_overlayfs)
+    if (handle->storage->file().mount().is_overlayfs) {
       handle->overlayfs_watch.Start(*handle->storage);
+    }
     return handle;
   }
   auto writer = std::make_unique<Writer>(*handle->storage, handle->readers, handle->background,
@@ -76,8 +76,9 @@ void Handle::Close() noexcept {
 
 Writer& Handle::writer() {
   fork.Check();
-  if (!writer_)
+  if (!writer_) {
     throw Error(absl::StatusCode::kFailedPrecondition, "the database is open read-only");
+  }
   return *writer_;
 }
 
@@ -87,26 +88,25 @@ Snapshot Handle::BeginRead() {
 
 Stats Handle::GetStats() {
   fork.Check();
-  Stats stats{.commits = writer_ ? writer_->commits() : 0,
-              .flushes = storage->flushes(),
-              .bytes_written = storage->bytes_written(),
-              .file_bytes = storage->file().Size(),
-              .oldest_snapshot = std::nullopt,
-              .writer_active = writer_ ? writer_->turns().taken()
-                                       : storage->file().FindLock(locks::kWriter).has_value()};
   Pins pins = readers.AllPins(kNever);
-  if (const auto oldest = pins.OldestIn({}, kNever)) stats.oldest_snapshot = Number(*oldest);
+  const std::optional<TxnId> oldest = pins.OldestIn({}, kNever);
   for (const int which : {0, 1}) pins.Add(PeekHeaderId(*storage, which));
 
   const Snapshot snapshot = BeginRead();
   const View& view = View::Of(snapshot);
-  stats.latest_commit = Number(view.id());
   FreeSpace space;
   space.Begin(view.files(), view.state(), After(view.id()), pins, Placement::kAdjacent);
   const uint64_t reusable = space.CountReusable();
-  stats.free_bytes = BytesIn(reusable);
-  stats.pinned_bytes = BytesIn(space.page_count() - space.used_pages() - reusable);
-  return stats;
+  return {.commits = writer_ ? writer_->commits() : 0,
+          .flushes = storage->flushes(),
+          .bytes_written = storage->bytes_written(),
+          .file_bytes = storage->file().Size(),
+          .free_bytes = BytesIn(reusable),
+          .pinned_bytes = BytesIn(space.page_count() - space.used_pages() - reusable),
+          .latest_commit = Number(view.id()),
+          .oldest_snapshot = oldest.transform([](TxnId id) { return Number(id); }),
+          .writer_active = writer_ ? writer_->turns().taken()
+                                   : storage->file().FindLock(locks::kWriter).has_value()};
 }
 
 }  // namespace ortet::pager

@@ -12,9 +12,8 @@
 
 namespace ortet::pager {
 
-// All that belongs to one opening of a file. The file closes with the last copy of the pointer that
-// Open returns. A pointer from shared_from_this keeps only the object, for calls that race with
-// that.
+// All that belongs to one opening of a file. Copies of the pointer that Open returns keep the file
+// open. One from shared_from_this keeps only this object, for calls that race with the closing.
 class Handle : public std::enable_shared_from_this<Handle> {
  public:
   static std::shared_ptr<Handle> Open(std::unique_ptr<File> file, bool has_name,
@@ -27,8 +26,8 @@ class Handle : public std::enable_shared_from_this<Handle> {
   Snapshot BeginRead();
   Stats GetStats();
 
-  // Gives up `use` once the snapshots have ended. If that closes the file at once, failures are
-  // thrown; later ones go to the hook.
+  // Drops `use`, a pointer from Open, once all snapshots have ended. If the file closes during this
+  // call, a failure is thrown; if later, it goes to on_background_error.
   void Release(std::shared_ptr<Handle> use);
 
   const ForkWatch fork;

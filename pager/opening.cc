@@ -27,7 +27,6 @@ void CheckMount(const File& file, const std::filesystem::path& path, const Optio
 // Whether the file is empty, or is what a power cut can leave of filling an empty one: it has its
 // full size, and some sectors are still zeros.
 bool IsBlank(const File& file) {
-  constexpr size_t kSectorSize = 512;
   const uint64_t size = file.Size();
   if (size != BytesIn(kFirstDataPage)) return size == 0;
   const std::string wanted = EmptyFile();

@@ -1,6 +1,7 @@
 #include "pager/pager.h"
 
-#include "absl/strings/str_cat.h"
+#include <format>
+
 #include "pager/handle.h"
 #include "pager/headers/headers.h"
 #include "pager/opening.h"
@@ -8,9 +9,9 @@
 namespace ortet::pager {
 namespace {
 
-// What has to be in place before a Draft starts, and to outlast it.
-struct Tenure {
-  Tenure(std::shared_ptr<Handle> owner, TurnQueue::Timeout timeout)
+// A base class, so that the turn is taken before the Draft starts and outlasts it.
+struct HeldTurn {
+  HeldTurn(std::shared_ptr<Handle> owner, TurnQueue::Timeout timeout)
       : handle(std::move(owner)),
         writer(handle->writer()),
         turn(writer.turns(), timeout),
@@ -22,10 +23,10 @@ struct Tenure {
   const Tip base;
 };
 
-class WriteTransaction final : private Tenure, public Draft {
+class WriteTransaction final : private HeldTurn, public Draft {
  public:
   WriteTransaction(std::shared_ptr<Handle> owner, Placement placement, TurnQueue::Timeout timeout)
-      : Tenure(std::move(owner), timeout),
+      : HeldTurn(std::move(owner), timeout),
         Draft(writer.PlanAfter(base, placement), writer.space()) {
     turn_holder_ = &turn.holder();
   }
@@ -58,8 +59,8 @@ std::shared_ptr<Pager> Pager::Open(const std::filesystem::path& path, const Opti
     });
     return pager;
   } catch (const Error& error) {
-    if (error.code() != absl::StatusCode::kDataLoss) throw;
-    throw Error(error.code(), absl::StrCat(path.string(), ": ", error.what()));
+    if (!error.is_damage()) throw;
+    throw Error(error.code(), std::format("{}: {}", path.string(), error.what()));
   }
 }
 
@@ -69,8 +70,7 @@ std::shared_ptr<Pager> Pager::OpenInMemory(const Options& options, Replay replay
 
 std::shared_ptr<Pager> Pager::OpenUnnamed(std::unique_ptr<File> file, const Options& options,
                                           Replay replay, FileSystem& file_system) {
-  const std::string content = EmptyFile();
-  file->Write(0, std::array{std::string_view(content)});
+  file->Write(0, std::array{std::string_view(EmptyFile())});
   return std::make_shared<Pager>(
       Handle::Open(std::move(file), false, options, std::move(replay), file_system));
 }

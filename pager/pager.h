@@ -1,5 +1,5 @@
 // One open database file: snapshots for readers and transactions for one writer at a time, across
-// threads and processes. docs/transactions.md describes the protocol. Failures are thrown as Error.
+// threads and processes. Failures are thrown as Error.
 #pragma once
 
 #include <filesystem>
@@ -33,7 +33,7 @@ class Pager {
   ~Pager();
 
   // Flushes deferred commits, and closes the file once its snapshots and transactions are gone too.
-  // Other threads may be in any call. Later ones throw FailedPrecondition, unless they say not.
+  // Other threads may be in any call. Later calls throw FailedPrecondition, except as noted.
   void Close();
 
   // Makes no system call and allocates nothing unless there has been a commit since the last.
@@ -67,7 +67,7 @@ class Pager {
   // Runs `task`, which must not throw and may block, on the background pool.
   void Post(std::function<void()> task);
 
-  // Calls `task`, and gives its failure to the hook, even after Close.
+  // Calls `task`, and gives its failure to on_background_error, even after Close.
   void RunReporting(const std::function<void()>& task) const noexcept;
 
   // Throws FailedPrecondition in a forked child, as every other call does.

@@ -16,8 +16,9 @@ void CheckHeaders(const File& file) {
   for (int attempt = 1;; ++attempt) {
     const Headers headers = ReadHeaders(file);
     if (headers.states[0] && headers.states[1]) return;
-    if (attempt == kAttempts)
+    if (attempt == kAttempts) {
       ThrowDamage(PageNumber{headers.states[0] ? 1U : 0U}, "it is not a whole header");
+    }
     std::this_thread::yield();
   }
 }

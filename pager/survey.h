@@ -3,7 +3,6 @@
 // do not open, headers.h and log.h.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <span>
 

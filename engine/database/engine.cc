@@ -8,6 +8,14 @@
 namespace ortet::internal {
 namespace {
 
+Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
+  auto engine = std::make_shared<Engine>(std::move(pager), options.durability);
+  FinishAtExit(engine);
+  return Access::Make<Database>(std::move(engine));
+}
+
+}  // namespace
+
 pager::Options PagerOptions(const Options& options) {
   return {.read_only = options.read_only,
           .create = options.create,
@@ -17,14 +25,6 @@ pager::Options PagerOptions(const Options& options) {
           .on_background_error = options.on_background_error,
           .single_machine = options.single_machine};
 }
-
-Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
-  auto engine = std::make_shared<Engine>(std::move(pager), options.durability);
-  FinishAtExit(engine);
-  return Access::Make<Database>(std::move(engine));
-}
-
-}  // namespace
 
 Database Engine::Open(const std::filesystem::path& path, const Options& options,
                       pager::FileSystem& file_system) {

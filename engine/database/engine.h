@@ -12,6 +12,8 @@
 
 namespace ortet::internal {
 
+pager::Options PagerOptions(const Options& options);
+
 // What a Database is. Writes that are under way keep it alive. Failures are thrown.
 class Engine : public std::enable_shared_from_this<Engine> {
  public:

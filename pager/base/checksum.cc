@@ -10,7 +10,6 @@
 #include <new>
 
 #include "pager/base/error.h"
-#include "pager/base/format.h"
 
 namespace ortet::pager {
 namespace {
@@ -19,12 +18,6 @@ namespace {
 // each switch between SSE and AVX code stalls, in the calling program too.
 #ifdef __x86_64__
 [[gnu::target("avx")]] void ClearUpperHalves() { _mm256_zeroupper(); }
-
-void LeaveWideVectors() {
-  if (__builtin_cpu_supports("avx")) ClearUpperHalves();
-}
-#else
-void LeaveWideVectors() {}
 #endif
 
 uint32_t ForExtent(uint64_t checksum) {
@@ -41,7 +34,9 @@ void CheckExtent(uint64_t checksum, const ExtentRef& ref) {
 
 uint64_t Checksum(std::string_view bytes, uint64_t seed) {
   const uint64_t checksum = XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
-  LeaveWideVectors();
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx")) ClearUpperHalves();
+#endif
   return checksum;
 }
 

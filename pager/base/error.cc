@@ -1,10 +1,9 @@
 #include "pager/base/error.h"
 
 #include <cerrno>
+#include <format>
 #include <new>
 #include <system_error>
-
-#include "absl/strings/str_cat.h"
 
 namespace ortet::pager {
 
@@ -15,8 +14,8 @@ Error Error::Refusal(absl::StatusCode code, std::string message) {
 }
 
 Error Error::Damage(std::optional<PageNumber> page, std::string_view cause) {
-  const std::string place = page ? absl::StrCat("page ", Number(*page)) : "the file";
-  Error error(absl::StatusCode::kDataLoss, (place + " is damaged: ").append(cause));
+  const std::string place = page ? std::format("page {}", Number(*page)) : "the file";
+  Error error(absl::StatusCode::kDataLoss, std::format("{} is damaged: {}", place, cause));
   error.page_ = page;
   error.cause_ = cause;
   return error;
@@ -48,8 +47,8 @@ void ThrowErrno(std::string_view action, const std::filesystem::path& path) {
   const int number = errno;
   const absl::StatusCode code =
       number == EFBIG ? absl::StatusCode::kResourceExhausted : absl::ErrnoToStatusCode(number);
-  throw Error(code, absl::StrCat("cannot ", std::string(action), " ", path.string(), ": ",
-                                 std::generic_category().message(number)));
+  throw Error(code, std::format("cannot {} {}: {}", action, path.string(),
+                                std::generic_category().message(number)));
 }
 
 }  // namespace ortet::pager

@@ -1,4 +1,4 @@
-// The fixed parts of the file, as docs/format.md describes them.
+// The fixed parts of the file, as docs/internals/format.md describes them.
 #pragma once
 
 #include <cstdint>

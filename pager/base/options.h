@@ -21,29 +21,28 @@ enum class Placement {
   kLowest,
 };
 
-// See ortet::Options.
+// ortet::Options describes these, and has their defaults.
 struct Options {
-  bool read_only = false;
-  bool create = true;
-  std::optional<std::chrono::milliseconds> write_timeout = std::nullopt;
-  size_t memory_budget = size_t{256} << 20;
-  std::filesystem::perms permissions =
-      std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
-  std::function<void(const absl::Status&)> on_background_error = nullptr;
-  bool single_machine = false;
+  bool read_only;
+  bool create;
+  std::optional<std::chrono::milliseconds> write_timeout;
+  size_t memory_budget;
+  std::filesystem::perms permissions;
+  std::function<void(const absl::Status&)> on_background_error;
+  bool single_machine;
 };
 
-// See ortet::DatabaseStats.
+// ortet::DatabaseStats describes these.
 struct Stats {
-  uint64_t commits = 0;
-  uint64_t flushes = 0;
-  uint64_t bytes_written = 0;
-  uint64_t file_bytes = 0;
-  uint64_t free_bytes = 0;
-  uint64_t pinned_bytes = 0;
-  uint64_t latest_commit = 0;
+  uint64_t commits;
+  uint64_t flushes;
+  uint64_t bytes_written;
+  uint64_t file_bytes;
+  uint64_t free_bytes;
+  uint64_t pinned_bytes;
+  uint64_t latest_commit;
   std::optional<uint64_t> oldest_snapshot;
-  bool writer_active = false;
+  bool writer_active;
 };
 
 }  // namespace ortet::pager

@@ -5,20 +5,23 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace ortet::pager {
 
 static_assert(std::endian::native == std::endian::little);
 
 inline constexpr size_t kPageSize = 4096;
+inline constexpr size_t kSectorSize = 512;  // The least that a disk loses at once.
 
 enum class PageNumber : uint32_t {};
 enum class TxnId : uint64_t {};
 
-constexpr uint64_t Number(TxnId id) { return static_cast<uint64_t>(id); }
-constexpr uint32_t Number(PageNumber page) { return static_cast<uint32_t>(page); }
+constexpr uint64_t Number(TxnId id) { return std::to_underlying(id); }
+constexpr uint32_t Number(PageNumber page) { return std::to_underlying(page); }
 
 inline constexpr TxnId kNever{UINT64_MAX};
 
@@ -30,22 +33,14 @@ enum class PageKind : uint8_t {
   kFreeSpace = 5,
 };
 
-// offset size
-//      0    8  XXH3 of the rest of the page
-//      8    8  the transaction that wrote the page
-//     16    4  the page's own number
-//     20    4  the tree that owns it, for salvage
-//     24    1  kind
-//     25    1  level; leaves are 0
-//     26       the owner's to use
 // The first three fields are set when the page is sealed.
 struct alignas(64) Page {
-  uint64_t checksum;
-  TxnId birth;
+  uint64_t checksum;  // Of the rest of the page.
+  TxnId birth;        // The transaction that wrote it.
   PageNumber number;
-  uint32_t tree;
+  uint32_t tree;  // Its owner, for salvage.
   PageKind kind;
-  uint8_t level;
+  uint8_t level;  // Leaves are 0.
   std::array<char, kPageSize - 26> body;
 };
 static_assert(sizeof(Page) == kPageSize);
@@ -78,6 +73,13 @@ template <typename T>
 std::string_view BytesOf(const T& value) {
   static_assert(std::has_unique_object_representations_v<T>);
   return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+template <typename T>
+T FromBytes(const void* bytes) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
+  return value;
 }
 
 }  // namespace ortet::pager

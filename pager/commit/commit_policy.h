@@ -31,11 +31,11 @@ inline uint64_t HeldPagesOverdue(uint64_t used_pages) {
   return std::max(used_pages / 3, std::clamp<uint64_t>(used_pages * 2 / 3, 512, 4096));
 }
 
-// A free tail shorter than this would soon be needed again.
+// Fewer free pages than this at the end of the file would soon be needed again.
 inline uint64_t TrimSlack(uint32_t page_count) { return std::max<uint64_t>(64, page_count / 16); }
 
 // Whether so much has been erased that extra checkpoints to shrink the file are worth their cost.
-inline bool WorthTidying(uint64_t unused_pages, uint32_t page_count) {
+inline bool WorthShrinking(uint64_t unused_pages, uint32_t page_count) {
   return unused_pages >= std::max<uint64_t>(128, page_count / 4);
 }
 

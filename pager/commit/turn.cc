@@ -24,8 +24,9 @@ constexpr std::chrono::microseconds kStreak{500};
 
 void LockBy(File& file, ByteRange range, Deadline deadline) {
   if (!deadline) return file.Lock(range, LockMode::kExclusive);
-  if (!PollUntil(*deadline, [&] { return file.TryLock(range, LockMode::kExclusive); }))
+  if (!PollUntil(*deadline, [&] { return file.TryLock(range, LockMode::kExclusive); })) {
     throw WriteTimeout();
+  }
 }
 
 // Whoever waits holds a second lock, which keeps the last writer from taking the turn straight

@@ -10,8 +10,8 @@
 
 namespace ortet::pager {
 
-// The writer's turn: in order of arrival within a process. Between processes, a waiter keeps the
-// last writer from holding on to it.
+// Hands out the writer's turn. Threads of one process get it in order of arrival. A process that
+// waits for it gets it before the process that has just had it.
 class TurnQueue {
  public:
   using Timeout = std::optional<std::chrono::milliseconds>;

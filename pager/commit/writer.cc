@@ -1,7 +1,9 @@
 #include "pager/commit/writer.h"
 
+#include <cassert>
+#include <format>
+
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/str_cat.h"
 #include "pager/base/error.h"
 #include "pager/commit/commit_policy.h"
 #include "pager/headers/headers.h"
@@ -60,11 +62,12 @@ void Writer::Close() {
     tip = CommitByCheckpoint(commit);
   }
   const bool mostly_log = commits_ != 0 && tip.state.log.ring.count > tip.state.page_count / 2;
-  if (mostly_log || policy::WorthTidying(unused_pages_, tip.state.page_count)) Tidy(tip);
+  if (mostly_log || policy::WorthShrinking(unused_pages_, tip.state.page_count)) ShrinkFile(tip);
   checkpointer_.TrimFile(tip, file.Size(), 0);
 }
 
 Tip Writer::CatchUp() {
+  assert(turns_.IsHeldHere());
   storage_.CheckMayWrite();
   outcome_unknown_ = false;
   Tip tip = ReadTip(storage_);
@@ -112,9 +115,10 @@ Draft::Plan Writer::PlanAfter(const Tip& base, Placement placement) {
 
 void Writer::Commit(const Tip& base, Draft& draft, const Root& root,
                     std::optional<std::string_view> record, Durability durability) {
+  assert(turns_.IsHeldHere());
   const bool lowest = draft.placement() == Placement::kLowest;
   if (root == base.state.root && !lowest) {
-    // What it wrote may have changed nothing only because a deferred commit wrote the same.
+    // Its writes may repeat those of a deferred commit, which then has to be made durable.
     if (durability == Durability::kSync) flusher_.FlushLatest();
     return Abort(base);
   }
@@ -139,7 +143,7 @@ void Writer::Commit(const Tip& base, Draft& draft, const Root& root,
     ring = ReplaceRing(base.state, policy::NextLogSize(log.capacity(), record_size, limit));
   }
   CommitState commit = draft.Finish(root);
-  const uint64_t file_size = CheckFile(commit);
+  const uint64_t file_size = CheckInPlaceAndExtend(commit);
   if (!logged) {
     commit.log =
         ring.count != 0 && (loggable || log.open()) ? OpenLog(ring) : LogState{.ring = ring};
@@ -149,9 +153,10 @@ void Writer::Commit(const Tip& base, Draft& draft, const Root& root,
     tip = logged ? CommitToLog(base, commit, *record, durability) : CommitByCheckpoint(commit);
   } catch (const Error& error) {
     if (!outcome_unknown_) throw;
-    throw Error(error.code(), absl::StrCat(error.what(), "; the commit may still take effect"));
+    throw Error(error.code(), std::format("{}; the commit may still take effect", error.what()));
   }
   ++commits_;
+  space_.NotePublished(tip.state);
   AfterCommit(tip, file_size, lowest);
 }
 
@@ -193,7 +198,7 @@ PageRun Writer::ReplaceRing(const CommitState& base, uint64_t bytes) {
   return ring;
 }
 
-uint64_t Writer::CheckFile(const CommitState& commit) {
+uint64_t Writer::CheckInPlaceAndExtend(const CommitState& commit) {
   const std::optional<uint64_t> size = storage_.file().SizeIfInPlace();
   if (!size) {
     throw Error(absl::StatusCode::kFailedPrecondition,
@@ -209,9 +214,9 @@ void Writer::AfterCommit(Tip tip, uint64_t file_size, bool was_lowest) {
   unused_pages_ = state.page_count - used_pages;
   peak_used_pages_ = was_lowest ? used_pages : std::max(peak_used_pages_, used_pages);
   try {
-    if (policy::WorthTidying(peak_used_pages_ - used_pages, state.page_count)) {
+    if (policy::WorthShrinking(peak_used_pages_ - used_pages, state.page_count)) {
       peak_used_pages_ = used_pages;
-      Tidy(tip);
+      ShrinkFile(tip);
     }
     checkpointer_.TrimFile(tip, file_size, was_lowest ? 0 : policy::TrimSlack(state.page_count));
   } catch (const std::exception&) {
@@ -226,7 +231,7 @@ void Writer::AfterCommit(Tip tip, uint64_t file_size, bool was_lowest) {
   }
 }
 
-void Writer::Tidy(Tip& tip) {
+void Writer::ShrinkFile(Tip& tip) {
   // The first round frees the log and moves the free space's own pages down, and the second can
   // then cut off where they were.
   for (int round = 0; round < 2; ++round) {
@@ -234,8 +239,9 @@ void Writer::Tidy(Tip& tip) {
     ReplaceRing(tip.state, 0);
     CommitState commit = draft.Finish(tip.state.root);
     commit.log = {};
-    CheckFile(commit);
+    CheckInPlaceAndExtend(commit);
     tip = CommitByCheckpoint(commit);
+    space_.NotePublished(commit);
   }
   unused_pages_ = 0;
 }
@@ -264,8 +270,9 @@ void Writer::CheckpointLatest() {
   const absl::Cleanup unpin = [&] { readers_.Unpin(tip.state.id); };
   // Until a writer has taken note of the last checkpoint, another would hide it from writers while
   // it could still be on the disk.
-  if (tip.checkpoint != tip.state.id && checkpointer_.AgreesWith(tip))
+  if (tip.checkpoint != tip.state.id && checkpointer_.AgreesWith(tip)) {
     checkpointer_.Write(tip.state);
+  }
 }
 
 }  // namespace ortet::pager

@@ -12,7 +12,7 @@
 
 namespace ortet::pager {
 
-// The commit protocol of a writable handle. docs/transactions.md describes it.
+// The commit protocol of a writable handle. See docs/internals/commit-protocol.md.
 class Writer {
  public:
   // A file without a name keeps no log.
@@ -29,9 +29,8 @@ class Writer {
   void FlushDeferred() { flusher_.FlushDeferred(); }
   uint64_t commits() const { return commits_; }
 
-  // The rest need the turn.
-
-  // The latest commit, including any that a writer died before publishing.
+  // The rest need the turn. CatchUp returns the latest commit, after adopting any whose writer died
+  // before publishing it.
   Tip CatchUp();
   Draft::Plan PlanAfter(const Tip& base, Placement placement);
   FreeSpace& space() { return space_; }
@@ -49,11 +48,11 @@ class Writer {
                   Durability durability);
   Tip CommitByCheckpoint(const CommitState& commit);
   PageRun ReplaceRing(const CommitState& base, uint64_t bytes);
-  uint64_t CheckFile(const CommitState& commit);
+  uint64_t CheckInPlaceAndExtend(const CommitState& commit);
   void CheckpointSoon();
   void CheckpointLatest();
   void AfterCommit(Tip tip, uint64_t file_size, bool was_lowest);
-  void Tidy(Tip& tip);
+  void ShrinkFile(Tip& tip);
 
   Storage& storage_;
   Readers& readers_;
@@ -69,7 +68,7 @@ class Writer {
   // Under the turn.
   FreeSpace space_;
   bool outcome_unknown_ = false;  // The transaction has begun to write its record or header.
-  uint64_t peak_used_pages_ = 0;  // Since the last Tidy.
+  uint64_t peak_used_pages_ = 0;  // Since the last ShrinkFile.
   uint64_t unused_pages_ = 0;     // After this handle's last commit.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <ranges>
 
 #include "pager/base/checksum.h"
 #include "pager/base/error.h"
@@ -12,7 +13,7 @@ namespace {
 // With less, a transaction would spill at every operation.
 constexpr size_t kMinBudgetPages = 16;
 
-// Under a limit on address space, a large transaction spills before it has taken the program's.
+// Under a limit on address space, a transaction spills once it holds a sixteenth of it.
 size_t BudgetPages(const Draft::Plan& plan) {
   const uint64_t limit = plan.files.file->mappings().address_limit().value_or(UINT64_MAX);
   return std::max(std::min<uint64_t>(plan.memory_budget, limit / 16) / kPageSize, kMinBudgetPages);
@@ -27,6 +28,7 @@ Draft::Draft(Plan plan, FreeSpace& space)
       placement_(plan.placement),
       full_budget_(BudgetPages(plan)),
       buffer_(plan.files.for_new_pages()) {
+  assert(plan.id > base_.id && plan.pins.Has(base_.id));
   root_ = base_.root;
   id_ = plan.id;
   budget_pages_ = full_budget_;
@@ -55,10 +57,17 @@ Page* Draft::Writable(PageRef ref) {
 }
 
 Page& Draft::Allocate(PageRef& ref) {
-  const uint32_t frame = arena_.Take();
-  dirty_chunks_ = arena_.chunks();
-  if (frame >= frame_eras_.size()) frame_eras_.resize(std::max<size_t>(2 * frame, 16));
-  dirty_frames_ = std::max(dirty_frames_, frame + 1);
+  uint32_t frame = frame_count_;
+  if (free_frames_.empty()) {
+    if (frame_count_ == frame_eras_.size()) frame_eras_.resize(std::max(2 * frame_count_, 16U));
+    if (frame_count_ % Chunks::kPages == 0) arena_.Add();
+    dirty_chunks_ = arena_.list();
+    ++frame_count_;
+  } else {
+    frame = free_frames_.back();
+    free_frames_.pop_back();
+  }
+  assert(frame_eras_[frame] == 0 || !space_.is_self_made());
   NoteMade({frame, 0});
   frame_eras_[frame] = era_;
   ++dirty_pages_;
@@ -93,6 +102,7 @@ void Draft::FreeRun(PageRun run, TxnId birth) {
 }
 
 PageRef Draft::Seal(PageRef ref) {
+  assert(Writable(ref) != nullptr || !space_.is_self_made());
   Page& page = DirtyPage(ref);
   const PageNumber number = space_.TakePage(dirty_pages_);
   NoteMade({Number(number), 1});
@@ -102,7 +112,7 @@ PageRef Draft::Seal(PageRef ref) {
 }
 
 void Draft::WriteSealed() {
-  CoverNewPages();
+  MapNewPages();
   for (const Page* page : sealed_) reader_.NoteWritten(*page);
   if (sealed_.size() <= kSmallCommitPages) {
     // The last few wait for the free space's page, which usually lies right after them.
@@ -112,21 +122,22 @@ void Draft::WriteSealed() {
     files().for_new_pages().WritePages(sealed_);
   }
   sealed_.clear();
-  GiveBackFrames();
+  ReuseDiscardedFrames();
 }
 
 ExtentRef Draft::AddExtent(std::string_view bytes) {
+  assert(!bytes.empty());
   ExtentRef ref{{}, ExtentChecksum(bytes), bytes.size(), id_};
   const PageRun run = space_.TakeRun(ref.pages());
   NoteMade({run.first, run.count});
   ref.first = PageNumber{run.first};
   buffer_.Add(run, bytes);
-  CoverNewPages();
+  MapNewPages();
   reader_.NoteWritten(ref);
   return ref;
 }
 
-void Draft::CoverNewPages() {
+void Draft::MapNewPages() {
   if (space_.page_count() > files().page_count) Grow(space_.page_count());
 }
 
@@ -143,6 +154,7 @@ void Draft::NoteMade(Owned owned) {
 }
 
 void Draft::GiveUp(Owned owned) {
+  assert(EraOf(owned) != 0 || !space_.is_self_made());
   if (EraOf(owned) >= oldest_writable_) return Discard(owned);
   kept_.push_back(owned);
   CountKept(owned, 1);
@@ -168,39 +180,47 @@ void Draft::Discard(Owned owned) {
   has_discards_ = true;
 }
 
-void Draft::GiveBackFrames() {
-  for (; !discarded_frames_.empty(); discarded_frames_.pop_back())
-    arena_.Give(discarded_frames_.back());
+void Draft::ReuseDiscardedFrames() {
+  free_frames_.append_range(std::views::reverse(discarded_frames_));
+  discarded_frames_.clear();
 }
 
 void Draft::ReuseDiscards() {
-  GiveBackFrames();
-  for (; !discarded_runs_.empty(); discarded_runs_.pop_back())
+  ReuseDiscardedFrames();
+  for (; !discarded_runs_.empty(); discarded_runs_.pop_back()) {
     space_.Return(discarded_runs_.back());
+  }
   has_discards_ = false;
 }
 
 Transaction::Savepoint Draft::SetSavepoint() {
+  assert(sealed_.empty());
   const Era outer = std::exchange(oldest_writable_, ++era_);
   return {era_, outer, made_.size(), kept_.size(), freed_.size()};
 }
 
 void Draft::RollBackTo(const Savepoint& to) {
+  assert(to.era <= oldest_writable_ && to.made <= made_.size());
+  assert(to.kept <= kept_.size() && to.freed <= freed_.size());
   oldest_writable_ = to.era;
   sealed_.clear();
   freed_.resize(to.freed);
   for (const Owned owned : std::span(kept_).subspan(to.kept)) CountKept(owned, -1);
   kept_.resize(to.kept);
-  // What has been discarded since has no era, unless its place was taken again.
+  // What has been discarded already has an earlier era, and is skipped. If its place was taken
+  // again, the run there may have another length.
   for (Owned owned : std::span(made_).subspan(to.made)) {
     if (EraOf(owned) < to.era) continue;
     if (owned.count != 0) owned.count = placed_runs_.at(owned.first).count;
     Discard(owned);
   }
   made_.resize(to.made);
+  assert(InvariantsHold());
 }
 
 void Draft::Release(const Savepoint& savepoint) {
+  assert(savepoint.era <= oldest_writable_ && savepoint.kept <= kept_.size());
+  assert(InvariantsHold());
   oldest_writable_ = savepoint.outer_era;
   const auto unneeded =
       std::partition(kept_.begin() + savepoint.kept, kept_.end(),
@@ -220,7 +240,8 @@ void Draft::Commit(const Root&, std::optional<std::string_view>, Durability) {
 }
 
 CommitState Draft::Finish(const Root& root) {
-  assert(!has_savepoint());
+  assert(!has_savepoint() && sealed_.empty() && InvariantsHold());
+  assert(dirty_pages_ == 0 || !space_.is_self_made());
   ReuseDiscards();
   for (const Freed& freed : freed_) space_.Free(freed.run, freed.birth);
   CommitState commit = base_;

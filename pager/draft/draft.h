@@ -4,7 +4,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "pager/draft/arena.h"
 #include "pager/draft/run_buffer.h"
 #include "pager/draft/transaction.h"
 #include "pager/pages/mapped_pages.h"
@@ -52,7 +51,7 @@ class Draft : public MappedPages<Transaction> {
 
   Placement placement() const { return placement_; }
 
-  // Call before writing to pages from the allocator by any other way.
+  // Call before writing to newly allocated pages other than through this draft.
   void WriteBuffered() { buffer_.Write(); }
 
   // Writes the free space, and returns the commit, with the base's log. Nothing is flushed.
@@ -63,7 +62,7 @@ class Draft : public MappedPages<Transaction> {
   // not change. A frame that is not in use has era 0.
   using Era = uint64_t;
 
-  // An arena frame if `count` is 0, and otherwise pages that this transaction placed in the file.
+  // A frame if `count` is 0, and otherwise pages that this transaction placed in the file.
   struct Owned {
     uint32_t first;
     uint32_t count;
@@ -79,19 +78,22 @@ class Draft : public MappedPages<Transaction> {
   void Discard(Owned owned);
   void FreeRun(PageRun run, TxnId birth);
   void CountKept(Owned owned, int change);
-  void GiveBackFrames();
-  void CoverNewPages();
+  void ReuseDiscardedFrames();
+  void MapNewPages();
+  bool InvariantsHold() const;
 
   FreeSpace& space_;
   const CommitState base_;
   const Placement placement_;
   const size_t full_budget_;
 
-  Arena arena_;
+  Chunks arena_;
+  std::vector<uint32_t> free_frames_;
   std::vector<Era> frame_eras_;
   std::vector<const Page*> sealed_;
   mutable RunBuffer buffer_;
   std::vector<Freed> freed_;  // Of the base's pages.
+  // Given up during this operation, which may still be reading them.
   std::vector<uint32_t> discarded_frames_;
   std::vector<PageRun> discarded_runs_;
 

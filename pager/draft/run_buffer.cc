@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 namespace ortet::pager {
 namespace {
@@ -13,6 +14,7 @@ constexpr size_t kCapacity = 1 << 20;
 }  // namespace
 
 void RunBuffer::Add(PageRun run, std::string_view bytes) {
+  assert(bytes.size() <= BytesIn(run.count) && BytesIn(run.count) - bytes.size() < kPageSize);
   // A whole last page spares the kernel from reading the old one.
   static constexpr std::array<char, kPageSize> kZeros{};
   const std::string_view padding(kZeros.data(), BytesIn(run.count) - bytes.size());

@@ -27,7 +27,7 @@ class Transaction : public PageStore {
     if (turn_holder_ != nullptr) turn_holder_->store(ThisThread(), std::memory_order_relaxed);
   }
 
-  // That of the commit on which this transaction builds.
+  // The root of the commit on which this transaction builds.
   const Root& root() const { return root_; }
 
   // The birth of the pages it writes.

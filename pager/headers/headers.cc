@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
+#include <format>
 
-#include "absl/strings/str_cat.h"
 #include "pager/base/checksum.h"
 #include "pager/base/error.h"
 #include "pager/headers/tip.h"
@@ -16,12 +15,6 @@ namespace {
 using Magic = std::array<char, 8>;
 constexpr Magic kMagic = {'\x89', 'O', 'r', 't', 'e', 't', '\r', '\n'};
 
-// offset size
-//      0    8  magic
-//      8    4  format version
-//     12    4  page size
-//     16   88  the commit
-//    104    8  XXH3 of all that
 struct Header {
   Magic magic = kMagic;
   uint32_t version = kFormatVersion;
@@ -49,9 +42,10 @@ std::string HeaderPage(const CommitState& state) {
 }
 
 [[noreturn]] void ThrowNewer(uint32_t version) {
-  throw Error(absl::StatusCode::kUnimplemented,
-              absl::StrCat("the file has format version ", version,
-                           ", and this release of Ortet reads only version ", kFormatVersion));
+  throw Error(
+      absl::StatusCode::kUnimplemented,
+      std::format("the file has format version {}, and this release of Ortet reads only version {}",
+                  version, kFormatVersion));
 }
 
 RawHeaders ReadRawHeaders(const File& file) {
@@ -89,8 +83,7 @@ Headers Decode(const RawHeaders& raw, uint64_t file_size) {
   }
   const uint64_t needed = BytesIn(whole ? headers.newest().page_count : kFirstDataPage);
   if (file_size < needed) {
-    ThrowUnreadable(
-        absl::StrCat("the file is truncated: it has ", file_size, " bytes of ", needed));
+    ThrowUnreadable(std::format("the file is truncated: it has {} bytes of {}", file_size, needed));
   }
   if (!whole) ThrowUnreadable("both headers, pages 0 and 1, are damaged");
   return headers;
@@ -123,9 +116,7 @@ Headers ReadHeaders(const File& file) {
 }
 
 std::optional<CommitState> DecodeHeader(const Page& page) {
-  Header header;
-  std::memcpy(static_cast<void*>(&header), &page, sizeof header);
-  return StateIn(header);
+  return StateIn(FromBytes<Header>(&page));
 }
 
 TxnId PeekHeaderId(const Storage& storage, int which) {
@@ -149,8 +140,7 @@ void WriteHeaders(Storage& storage, const CommitState& state) {
 void FlushHeaders(Storage& storage) { storage.FlushRange({0, BytesIn(2)}); }
 
 std::string EmptyFile() {
-  std::string content =
-      absl::StrCat(HeaderPage({}), HeaderPage({}), EncodeBothCopies(Tip::AtCheckpoint({})));
+  std::string content = HeaderPage({}) + HeaderPage({}) + EncodeBothCopies(Tip::AtCheckpoint({}));
   content.resize(BytesIn(kFirstDataPage));
   return content;
 }

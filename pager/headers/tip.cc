@@ -32,8 +32,9 @@ std::array<Words, 2> PeekCopies(const Storage& storage) {
 std::optional<Tip> FindTip(const Storage& storage) {
   // Two equal readings show both copies at one moment, when at most one was being written.
   std::array<Words, 2> copies = PeekCopies(storage);
-  for (auto again = PeekCopies(storage); again != copies; again = PeekCopies(storage))
+  for (auto again = PeekCopies(storage); again != copies; again = PeekCopies(storage)) {
     copies = again;
+  }
 
   std::optional<Tip> newest;
   for (const Words& words : copies) {

@@ -10,21 +10,15 @@
 
 namespace ortet::pager {
 
-// offset size
-//      0   88  the commit
-//     88    8  the checkpoint known to be durable in both headers
-//     96    8  the log's end at that checkpoint
-//    104    8  how far the log is known to be durable
-//    112    8  XXH3 of all that
-// Even commits go at byte 0 of the page and odd ones at byte 512.
+// There are two copies, for even and odd commits, so one is whole while the other is being written.
 struct Tip {
   static constexpr uint64_t kCopySpacing = 512;
 
   CommitState state;
-  TxnId checkpoint{};
-  uint64_t log_start = 0;
-  uint64_t log_durable = 0;
-  uint64_t checksum = 0;
+  TxnId checkpoint{};        // The one known to be durable in both headers.
+  uint64_t log_start = 0;    // The log's end at that checkpoint.
+  uint64_t log_durable = 0;  // How far the log is known to be durable.
+  uint64_t checksum = 0;     // Of all the above.
 
   static Tip AtCheckpoint(const CommitState& state) {
     return {state, state.id, state.log.end, state.log.end};

@@ -1,6 +1,7 @@
 #include "pager/log/log.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstring>
 #include <random>
@@ -12,23 +13,16 @@
 namespace ortet::pager {
 namespace {
 
-// offset size
-//      0    8  XXH3 of the rest of the preamble and the payload, seeded with the salt
-//      8    8  the previous record's checksum, or the salt
-//     16    8  this record's position
-//     24    8  how far the log was durable when it was written
-//     32   44  the commit's root, free space and page count, by which a writer can adopt it
-//     76    4  the payload's size
-//     80       the payload, and zeros up to a multiple of 16
+// A record is this, the payload, and zeros up to a multiple of kRecordAlignment.
 struct Preamble {
-  uint64_t checksum;
-  uint64_t previous;
+  uint64_t checksum;  // Of the rest and the payload, seeded with the salt.
+  uint64_t previous;  // The checksum of the record before, or the salt.
   uint64_t position;
-  uint64_t durable;
-  Root root;
+  uint64_t durable;  // How far the log was durable when this was written.
+  Root root;         // With the next two, lets a writer adopt the commit without replaying it.
   PageRef space;
   uint32_t page_count;
-  uint32_t size;
+  uint32_t size;  // Of the payload.
 };
 static_assert(sizeof(Preamble) == 80 && offsetof(Preamble, position) <= kRecordAlignment);
 
@@ -52,12 +46,6 @@ std::string ReadPastEnd(const Storage& storage, const LogState& log, uint64_t si
   return bytes;
 }
 
-Preamble LoadPreamble(std::string_view bytes) {
-  Preamble preamble;
-  std::memcpy(&preamble, bytes.data(), sizeof preamble);
-  return preamble;
-}
-
 uint64_t RecordChecksum(std::string_view record, uint64_t salt) {
   return Checksum(record.substr(sizeof(Preamble::checksum)), salt);
 }
@@ -65,9 +53,10 @@ uint64_t RecordChecksum(std::string_view record, uint64_t salt) {
 // The preamble at the start of `bytes`, if a whole record written at `position` is there.
 std::optional<Preamble> WholeRecord(std::string_view bytes, uint64_t position, uint64_t salt) {
   if (bytes.size() < sizeof(Preamble)) return std::nullopt;
-  const Preamble preamble = LoadPreamble(bytes);
-  if (preamble.position != position || RecordSize(preamble.size) > bytes.size())
+  const auto preamble = FromBytes<Preamble>(bytes.data());
+  if (preamble.position != position || RecordSize(preamble.size) > bytes.size()) {
     return std::nullopt;
+  }
   if (RecordChecksum(bytes.substr(0, sizeof preamble + preamble.size), salt) != preamble.checksum) {
     return std::nullopt;
   }
@@ -117,6 +106,7 @@ void ClearRing(Storage& storage, PageRun ring) {
 void AppendRecord(Storage& storage, CommitState& commit, uint64_t durable,
                   std::string_view payload) {
   LogState& log = commit.log;
+  assert(log.open() && RecordSize(payload.size()) <= log.capacity());
   Preamble preamble{
       0,           log.chain,    log.end,           durable,
       commit.root, commit.space, commit.page_count, static_cast<uint32_t>(payload.size())};
@@ -143,7 +133,8 @@ std::optional<CommitState> FindNextCommit(Storage& storage, const CommitState& c
   const uint64_t link = OffsetOf(log, log.end) + offsetof(Preamble, previous);
   if (Storage::Peek(storage.Map(commit.page_count).pages, link) != log.chain) return std::nullopt;
 
-  const uint64_t size = RecordSize(LoadPreamble(ReadPastEnd(storage, log, sizeof(Preamble))).size);
+  const std::string start = ReadPastEnd(storage, log, sizeof(Preamble));
+  const uint64_t size = RecordSize(FromBytes<Preamble>(start.data()).size);
   CommitState next = commit;
   const std::optional<Preamble> preamble =
       TakeRecord(ReadPastEnd(storage, log, std::min(size, log.capacity())), next.log);
@@ -171,7 +162,8 @@ LogContent ReadLog(const Storage& storage, const CommitState& checkpoint) {
     ++content.records;
     rest.remove_prefix(RecordSize(preamble->size));
   }
-  if (is_cut && (rest.size() < sizeof(Preamble) || LoadPreamble(rest).previous == log.chain)) {
+  if (is_cut &&
+      (rest.size() < sizeof(Preamble) || FromBytes<Preamble>(rest.data()).previous == log.chain)) {
     ThrowDamage(static_cast<PageNumber>(file_size / kPageSize), "the file is truncated");
   }
   CheckTailIsTorn(rest, log);

@@ -14,7 +14,7 @@ namespace {
 
 bool HasVoucher(const Storage& storage) { return IsHeld(storage.file(), locks::kVoucher); }
 
-// Then the tip says no more than the headers do, and there is nothing to recover.
+// After a clean close the tip equals both headers and the log is shut: nothing needs recovery.
 bool WasClosedCleanly(const Storage& storage, const Headers& headers) {
   const CommitState& checkpoint = headers.newest();
   if (!headers.agree() || checkpoint.log.open() || storage.poisoned()) return false;
@@ -76,13 +76,8 @@ void Recover(Storage& storage, Checkpointer& checkpointer, const Replay& replay,
     Pins pins = Pins::OfOthers(storage.file());
     pins.Add(checkpoint.id);
     FreeSpace space;
-    Draft draft({{&storage, checkpoint.page_count},
-                 checkpoint,
-                 commit.id,
-                 std::move(pins),
-                 Placement::kAdjacent,
-                 memory_budget},
-                space);
+    const PageFiles files{&storage, checkpoint.page_count};
+    Draft draft({files, checkpoint, commit.id, pins, Placement::kAdjacent, memory_budget}, space);
     if (tip_in_use) space.Quarantine(storage.file().Size() / kPageSize);
     commit = ReplayOn(draft, replay, log);
     storage.CoverPages(commit.page_count, storage.file().Size());
@@ -91,13 +86,17 @@ void Recover(Storage& storage, Checkpointer& checkpointer, const Replay& replay,
   checkpointer.Write(commit);
 
   const Tip tip = Tip::AtCheckpoint(commit);
-  tip_in_use ? Publish(storage, tip) : storage.Write(BytesIn(kTipPage), EncodeBothCopies(tip));
+  if (tip_in_use) {
+    Publish(storage, tip);
+  } else {
+    storage.Write(BytesIn(kTipPage), EncodeBothCopies(tip));
+  }
   if (storage.poisoned()) storage.ClearPoison();
 }
 
 std::optional<PrivateCommit> ReplayPrivately(Storage& storage, const CommitState& checkpoint,
                                              const Replay& replay, size_t memory_budget) {
-  // While it is the newest, its log is not reused; and if it still is, the pin came in time.
+  // If the checkpoint is still the newest, neither its log nor its pages have been reused.
   const auto has_moved = [&] { return ReadHeaders(storage.file()).newest().id != checkpoint.id; };
   LogContent log;
   try {
@@ -114,13 +113,9 @@ std::optional<PrivateCommit> ReplayPrivately(Storage& storage, const CommitState
   Pins pins;
   pins.Add(checkpoint.id);
   FreeSpace space;
-  Draft draft({{&storage, checkpoint.page_count, overlay.get(), checkpoint.page_count},
-               checkpoint,
-               After(checkpoint.id, log.records),
-               std::move(pins),
-               Placement::kAdjacent,
-               memory_budget},
-              space);
+  const PageFiles files{&storage, checkpoint.page_count, overlay.get(), checkpoint.page_count};
+  const TxnId id = After(checkpoint.id, log.records);
+  Draft draft({files, checkpoint, id, pins, Placement::kAdjacent, memory_budget}, space);
   CommitState state = ReplayOn(draft, replay, log);
   state.log = log.state;
   return PrivateCommit{state, std::move(overlay)};

@@ -1,4 +1,5 @@
-// Deciding whether the tip can be trusted, and what to do when it cannot.
+// Deciding whether the tip can be trusted, and what to do when it cannot. A handle that knows the
+// tip to be right "vouches" for it, by holding a shared lock that later handles look for.
 #pragma once
 
 #include <functional>
@@ -7,7 +8,6 @@
 
 #include "pager/draft/transaction.h"
 #include "pager/log/checkpointer.h"
-#include "pager/space/pins.h"
 #include "pager/storage/storage.h"
 
 namespace ortet::pager {

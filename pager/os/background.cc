@@ -5,7 +5,6 @@
 #include "pager/base/error.h"
 
 namespace ortet::pager {
-
 namespace {
 
 thread_local const void* entered_gate = nullptr;

@@ -18,16 +18,17 @@ class Background {
 
   Background(FileSystem& file_system, ErrorHook on_error);
 
-  // What the task throws goes to the hook. Returns false if the task could not be queued.
+  // What the task throws goes to `on_error`. Returns false if the task could not be queued.
   bool Schedule(std::chrono::milliseconds delay, std::function<void()> task) noexcept;
 
   // The same for a task that runs at once, on this thread.
   void RunReporting(const std::function<void()>& task) const noexcept { gate_->RunReporting(task); }
 
-  // Waits for the tasks that have started. The hook may call it, and destroy this object.
+  // Waits for the tasks that have started. `on_error` may call it, and destroy this object.
   void Stop();
 
  private:
+  // Shared with the queued tasks, which may outlive this object.
   struct Gate {
     void RunReporting(const std::function<void()>& task) const noexcept;
 

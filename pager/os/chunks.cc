@@ -12,8 +12,6 @@
 namespace ortet::pager {
 namespace {
 
-constexpr size_t kChunkBytes = Chunks::kBytes;
-
 // Chunks that no transaction is using, under ProcessMutex.
 std::array<Page*, 8> idle_chunks;
 size_t idle_count = 0;
@@ -36,17 +34,17 @@ void* MapZeros(size_t size) {
 
 // A huge page has to be aligned to its size, so this maps twice as much and trims both ends.
 Page* MapChunk() {
-  void* const mapped = MapZeros(2 * kChunkBytes);
+  void* const mapped = MapZeros(2 * Chunks::kBytes);
   if (mapped == MAP_FAILED) {
-    void* const unaligned = MapZeros(kChunkBytes);
+    void* const unaligned = MapZeros(Chunks::kBytes);
     if (unaligned == MAP_FAILED) throw std::bad_alloc();
     return static_cast<Page*>(unaligned);
   }
-  const size_t lead = -reinterpret_cast<uintptr_t>(mapped) % kChunkBytes;
+  const size_t lead = -reinterpret_cast<uintptr_t>(mapped) % Chunks::kBytes;
   char* const chunk = static_cast<char*>(mapped) + lead;
   if (lead != 0) munmap(mapped, lead);
-  munmap(chunk + kChunkBytes, kChunkBytes - lead);
-  madvise(chunk, kChunkBytes, MADV_HUGEPAGE);
+  munmap(chunk + Chunks::kBytes, Chunks::kBytes - lead);
+  madvise(chunk, Chunks::kBytes, MADV_HUGEPAGE);
   return reinterpret_cast<Page*>(chunk);
 }
 
@@ -55,7 +53,7 @@ Page* MapChunk() {
 void Chunks::Clear() {
   // The first chunk, which is the warmest, is given back last and so taken first.
   for (Page* chunk : std::views::reverse(chunks_)) {
-    if (!KeepIdleChunk(chunk)) munmap(chunk, kChunkBytes);
+    if (!KeepIdleChunk(chunk)) munmap(chunk, Chunks::kBytes);
   }
   chunks_.clear();
 }
@@ -63,7 +61,7 @@ void Chunks::Clear() {
 void Chunks::Add() {
   Page* const idle = TakeIdleChunk();
   Page* const chunk = idle != nullptr ? idle : MapChunk();
-  absl::Cleanup unmap = [&] { munmap(chunk, kChunkBytes); };
+  absl::Cleanup unmap = [&] { munmap(chunk, Chunks::kBytes); };
   chunks_.push_back(chunk);
   std::move(unmap).Cancel();
 }

@@ -10,11 +10,10 @@
 #include <array>
 #include <boost/interprocess/mapped_region.hpp>
 #include <deque>
+#include <format>
 #include <mutex>
 
-#include "absl/strings/str_cat.h"
 #include "pager/base/error.h"
-#include "pager/os/descriptor.h"
 #include "pager/os/mount.h"
 #include "pager/os/route.h"
 
@@ -53,7 +52,7 @@ class MappableFile : public File {
     const Facts facts = FactsOf(data_);
     if (!S_ISREG(facts.mode)) {
       throw Error(absl::StatusCode::kFailedPrecondition,
-                  absl::StrCat("cannot open ", name_.string(), ": it is not a regular file"));
+                  std::format("cannot open {}: it is not a regular file", name_.string()));
     }
     id_ = facts.id;
   }
@@ -152,7 +151,7 @@ class DiskFile final : public MappableFile {
   // A child that is between vfork and exec shares the description, so closing would not do.
   ~DiskFile() override { SetLock(control_, F_OFD_SETLK, {}, LockMode::kUnlocked); }
 
-  // Whether the file was replaced while it was being opened; or the process forked.
+  // Whether, while it was being opened, the file was replaced; and whether the process forked.
   bool is_two_files() const { return FactsOf(control_).id != id(); }
   bool may_share_locks() const { return control_.may_be_inherited(); }
 
@@ -234,7 +233,7 @@ std::unique_ptr<File> OpenPosixFile(const std::filesystem::path& path, bool writ
     if (!file->is_two_files() && (!file->may_share_locks() || retries == 0)) return file;
   }
   throw Error(absl::StatusCode::kUnavailable,
-              absl::StrCat(path.string(), " was replaced while it was being opened"));
+              std::format("{} was replaced while it was being opened", path.string()));
 }
 
 std::filesystem::path FollowLinks(std::filesystem::path path) {

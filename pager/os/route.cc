@@ -29,7 +29,7 @@ std::optional<Facts> StatAt(int directory, const char* path, int flags) {
       {old.st_dev, old.st_ino}, static_cast<uint64_t>(old.st_size), old.st_nlink, old.st_mode};
 }
 
-// As opposed to out of the process's reach.
+// Whether a lookup failed because the name is gone, rather than out of the process's reach.
 bool IsGone(int error) { return error == ENOENT || error == ENOTDIR || error == ELOOP; }
 
 }  // namespace

@@ -31,7 +31,7 @@ class TaskPool {
   }
 
   void Add(std::chrono::milliseconds delay, std::function<void()> task) {
-    // Its node is made here, so that a new thread cannot fail to queue it.
+    // The map's node is allocated here, since a new dispatcher could not report a failure.
     Timed one;
     one.emplace(Clock::now() + delay, std::move(task));
     std::unique_lock lock(mutex_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <ranges>
 
 #include "pager/base/checksum.h"
 #include "pager/base/error.h"
@@ -10,9 +11,9 @@
 namespace ortet::pager {
 namespace {
 
-// All else hangs from the tree with this number, and readers keep what they find in it. It is read
-// seldom, so it is verified at every read.
-constexpr uint32_t kTopTree = 0;
+// The catalog. Readers cache what they find in it, so they read it seldom, and damage in it would
+// last. Its pages are therefore verified at every read.
+constexpr uint32_t kCatalogTree = 0;
 
 // A draft verifies a shorter extent at every read, since a write may be about to rest on it.
 constexpr uint64_t kLongExtent = 64 << 10;
@@ -80,7 +81,7 @@ const Page& MappedReader::Verify(PageRef ref, Validator validate) const {
     SetMark(mapping.marks.seen[index], ref.checksum);
   }
   if (ref.page == last_page_) return KeepLastPage(ref, page);
-  if (page.tree != kTopTree) Remember(trusted, mark);
+  if (page.tree != kCatalogTree) Remember(trusted, mark);
   return page;
 }
 
@@ -92,18 +93,18 @@ void MappedReader::Confirm(PageRef ref) const {
   const uint32_t mark = MarkOf(page, ref);
   ConfirmContent(ref, page);
   const bool seen = ReadMark(mapping.marks.seen[index]) == ref.checksum;
-  if (seen && page.tree != kTopTree && ref.page != last_page_) {
+  if (seen && page.tree != kCatalogTree && ref.page != last_page_) {
     Remember(Trusted(mapping)[index], mark);
   }
 }
 
 void MappedReader::ConfirmIfBlank(PageRef ref, size_t begin, size_t end) const {
   const Mapping& mapping = MappingOf(ref);
-  Mark& blank_by_right = mapping.marks.blank[Number(ref.page)];
-  if (ReadMark(blank_by_right) == ref.checksum) return;
+  Mark& written_blank = mapping.marks.blank[Number(ref.page)];
+  if (ReadMark(written_blank) == ref.checksum) return;
   if (!ReachesBlankSector(mapping.pages[Number(ref.page)], begin, end)) return;
   Confirm(ref);
-  SetMark(blank_by_right, ref.checksum);
+  SetMark(written_blank, ref.checksum);
 }
 
 void MappedReader::ConfirmContent(PageRef ref, const Page& page) const {
@@ -152,11 +153,7 @@ std::string_view MappedReader::ReadExtent(const ExtentRef& ref, bool confirm) co
 
 void MappedReader::NoteWritten(const Page& page) const {
   const PageRef ref = RefTo(page);
-  NoteWritten(ref.page, ref.checksum, page.tree != kTopTree ? MarkOf(page, ref) : 0);
-}
-
-void MappedReader::NoteWritten(const ExtentRef& ref) const {
-  NoteWritten(ref.first, MarkOf(ref), MarkOf(ref));
+  NoteWritten(ref.page, ref.checksum, page.tree != kCatalogTree ? MarkOf(page, ref) : 0);
 }
 
 void MappedReader::NoteWritten(PageNumber page, uint32_t seen, uint32_t recent) const {
@@ -173,12 +170,9 @@ void MappedReader::NoteFreed(PageNumber page) const {
 }
 
 void MappedReader::ReadAhead(std::span<const PageNumber> pages) const {
-  while (!pages.empty()) {
-    const uint32_t first = Number(pages.front());
-    size_t count = 1;
-    while (count < pages.size() && Number(pages[count]) == first + count) ++count;
-    files_.file->file().ReadAhead({BytesIn(first), BytesIn(count)});
-    pages = pages.subspan(count);
+  const auto adjacent = [](PageNumber a, PageNumber b) { return Number(a) + 1 == Number(b); };
+  for (const auto run : std::views::chunk_by(pages, adjacent)) {
+    files_.file->file().ReadAhead({BytesIn(Number(run.front())), BytesIn(run.size())});
   }
 }
 

@@ -14,7 +14,7 @@ namespace ortet::pager {
 // Reads a commit's pages through the mapping, verifies them, and keeps the marks.
 class MappedReader {
  public:
-  // Which marks spare a page from being verified.
+  // Which marks spare a page from being verified: the handle's recent ones, or a draft's own.
   enum class Trust { kRecent, kOwn };
 
   explicit MappedReader(Trust trust) : trust_(trust) {}
@@ -44,7 +44,7 @@ class MappedReader {
 
   // For what a draft writes. Snapshots may trust it, but the draft verifies what it reads back.
   void NoteWritten(const Page& page) const;
-  void NoteWritten(const ExtentRef& ref) const;
+  void NoteWritten(const ExtentRef& ref) const { NoteWritten(ref.first, MarkOf(ref), MarkOf(ref)); }
 
   // For a page that no later commit will refer to.
   void NoteFreed(PageNumber page) const;

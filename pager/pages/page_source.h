@@ -10,16 +10,13 @@
 
 namespace ortet::pager {
 
-// The least that a disk loses at once.
-inline constexpr size_t kSectorSize = 512;
-
 // Throws DataLoss unless a page, whose checksum is right, is safe for its reader to use.
 using Validator = void (*)(const Page&);
 
 // The pages of one snapshot or write transaction. Any number of threads may read a snapshot's.
 //
-// A page in the file can be damaged at any moment after it has been verified. So the memory after
-// one is readable too, for another page's length, and what must be right is confirmed.
+// A page in the file can be damaged after it has been verified. So a page's worth of memory after
+// each is readable too, and a caller that must be sure "confirms" a page: verifies it once more.
 class PageSource {
  public:
   // The page if it is dirty or has been verified lately; otherwise null.
@@ -99,7 +96,7 @@ class PageSource {
   // Frames are numbered from the top down, so that a reference that damage has zeroed names none.
   static PageRef RefToFrame(uint32_t frame) { return {PageNumber{~frame}, 0}; }
   static uint32_t FrameOf(PageRef ref) { return ~Number(ref.page); }
-  bool IsInArena(PageRef ref) const { return ref.dirty() && FrameOf(ref) < dirty_frames_; }
+  bool IsInArena(PageRef ref) const { return ref.dirty() && FrameOf(ref) < frame_count_; }
 
   Page& DirtyPage(PageRef ref) const {
     return dirty_chunks_[FrameOf(ref) / Chunks::kPages][FrameOf(ref) % Chunks::kPages];
@@ -114,7 +111,7 @@ class PageSource {
 
   const Page* mapping_ = nullptr;
   uint32_t page_count_ = 0;  // Later pages go through Verify.
-  uint32_t dirty_frames_ = 0;
+  uint32_t frame_count_ = 0;
   const Mark* trusted_ = nullptr;
   Page* const* dirty_chunks_ = nullptr;
   const Mark* seen_ = nullptr;

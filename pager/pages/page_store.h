@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
 #include "pager/base/page.h"
@@ -8,8 +7,8 @@
 
 namespace ortet::pager {
 
-// The pages of a write transaction, as the tree sees them. Dirty pages live in a private arena
-// and never move.
+// The pages of a write transaction, as the tree sees them. Each dirty page has a frame in a private
+// arena, and never moves.
 class PageStore : public PageSource {
  public:
   // The page, if it may be changed in place: it is dirty and newer than the latest savepoint.
@@ -28,7 +27,7 @@ class PageStore : public PageSource {
   // freed before WriteSealed.
   virtual PageRef Seal(PageRef ref) = 0;
 
-  // Writes the sealed pages, and releases their room in the arena.
+  // Writes the sealed pages, and releases their frames.
   virtual void WriteSealed() = 0;
 
   // Stores a copy of `bytes`, which may lie in the mapping. The reference is final at once.

@@ -1,6 +1,7 @@
 #include "pager/read/readers.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "absl/cleanup/cleanup.h"
 #include "pager/base/error.h"
@@ -40,7 +41,8 @@ Snapshot Readers::Begin() {
     if (current_ == view && IsLatest(storage_, view->id())) [[likely]] {
       return {*view, counter};
     }
-    if ((counter-- & ~before & CommitPages::kOrphaned) != 0) DropOrphans(1);  // It was counted.
+    // If the handle was closed in between, this reader was counted among the orphans.
+    if ((counter-- & ~before & CommitPages::kOrphaned) != 0) DropOrphans(1);
   }
   return BeginSlowly();
 }
@@ -97,6 +99,7 @@ bool Readers::UpdatePrivateView() {
 }
 
 View& Readers::NewView(const CommitState& state, TxnId pinned, const PageFiles& files) {
+  assert(pin_counts_.contains(pinned) && pinned <= state.id);
   if (retired_.empty()) retired_.push_back(std::make_unique<View>(*this));
   View& view = *retired_.back();
   view.Attach(files);
@@ -123,6 +126,7 @@ void Readers::RetireIdleViews(TxnId keep) {
     retired_.push_back(std::move(view));
   }
   std::erase(live_, nullptr);
+  assert(InvariantsHold());
 }
 
 void Readers::RetireLater() {
@@ -144,6 +148,7 @@ void Readers::PinLocked(TxnId id) {
 
 void Readers::UnpinLocked(TxnId id) {
   const auto pin = pin_counts_.find(id);
+  assert(pin != pin_counts_.end() && pin->second != 0);
   if (--pin->second != 0) return;
   pin_counts_.erase(pin);
   FileLock::Unlock(storage_.file(), PinLock(id));

@@ -19,8 +19,8 @@ namespace ortet::pager {
 
 class Readers;
 
-// A pinned commit and the count of its readers. The object is reused but never freed while the
-// file is open, so a reader may count itself in first and check afterwards that it chose well.
+// A pinned commit and the count of its readers. The object is reused but never freed, so a reader
+// may count itself in without a lock, and check afterwards that the view is still the current one.
 class View final : public MappedPages<CommitPages> {
  public:
   explicit View(Readers& owner) : MappedPages(MappedReader::Trust::kRecent), owner_(owner) {}
@@ -84,6 +84,7 @@ class Readers {
   void RetireIdleViews(TxnId keep);
   // For as long as there are readers, a timer retires idle views and expires marks.
   void RetireLater();
+  bool InvariantsHold() const;
 
   Snapshot BeginSlowly();
   void DropOrphans(uint64_t count);
@@ -103,7 +104,7 @@ class Readers {
   std::vector<std::unique_ptr<View>> retired_;
   std::map<TxnId, size_t> pin_counts_;  // The kernel's locks do not nest.
 
-  std::atomic<uint64_t> orphans_ = 0;
+  std::atomic<uint64_t> orphans_ = 0;  // Snapshots that have outlived Close.
   std::shared_ptr<void> kept_handle_;
 };
 

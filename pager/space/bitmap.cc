@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 namespace ortet::pager {
 namespace {
@@ -29,6 +30,7 @@ void RunSummary::Append(uint64_t span, const RunSummary& next, uint64_t next_spa
 }
 
 bool Bitmap::Set(PageRun run, bool value) {
+  assert(run.end() <= kBits);
   for (uint32_t at = run.first; at < run.end();) {
     const uint32_t count = std::min<uint64_t>(64 - at % 64, run.end() - at);
     const uint64_t mask = kAll >> (64 - count) << (at % 64);

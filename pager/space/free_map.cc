@@ -1,38 +1,11 @@
 #include "pager/space/free_map.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "pager/base/error.h"
 
 namespace ortet::pager {
-namespace {
-
-constexpr size_t kFanOut = SpacePages::kBodySize / sizeof(FreeMap::Link);
-using Links = std::array<FreeMap::Link, kFanOut>;
-
-// How many pages a node covers.
-constexpr uint64_t Span(int level) {
-  return level == 0 ? Bitmap::kBits : kFanOut * Span(level - 1);
-}
-static_assert(Span(FreeMap::kMaxLevel) > UINT32_MAX);
-
-bool HasPage(const FreeMap::Link& link) { return link.ref.page != PageNumber{}; }
-
-}  // namespace
-
-// A leaf's body is a Bitmap, and an inner node's is Links.
-struct FreeMap::Node {
-  Bitmap bits;
-  std::vector<Branch> children;
-  TxnId birth{};
-  bool changed = false;
-  bool summary_stale = false;
-};
-
-FreeMap::FreeMap(SpacePages& pages) : pages_(pages) {}
-FreeMap::~FreeMap() = default;
 
 void FreeMap::Reset(const Link& root, int level) {
   root_ = {root, nullptr};
@@ -46,9 +19,9 @@ FreeMap::Node& FreeMap::Load(Branch& branch, int level) {
   const Link link = branch.link;
   auto node = std::make_unique<Node>();
   if (level != 0) node->children.resize(kFanOut);
-  if (HasPage(link) && level == 0) {
+  if (link.has_page() && level == 0) {
     node->birth = pages_.Load(link.ref, SpaceRole::kMap, level, node->bits);
-  } else if (HasPage(link)) {
+  } else if (link.has_page()) {
     Links links;
     node->birth = pages_.Load(link.ref, SpaceRole::kMap, level, links);
     for (size_t i = 0; i < kFanOut; ++i) node->children[i].link = links[i];
@@ -65,7 +38,7 @@ FreeMap::Node& FreeMap::Load(Branch& branch, int level) {
 FreeMap::Node& FreeMap::Touch(Branch& branch, int level) {
   Node& node = Load(branch, level);
   if (!node.changed) {
-    if (HasPage(branch.link)) pages_.Retire(branch.link.ref.page, node.birth);
+    if (branch.link.has_page()) pages_.Retire(branch.link.ref.page, node.birth);
     node.changed = true;
     ++changed_nodes_;
   }
@@ -86,6 +59,7 @@ const RunSummary& FreeMap::Summary(Branch& branch, int level) {
 }
 
 void FreeMap::Add(PageRun run) {
+  static_assert(Span(kMaxLevel) > UINT32_MAX);
   while (Span(level_) < run.end()) {
     Branch child = std::exchange(root_, {});
     Touch(root_, ++level_).children.front() = std::move(child);
@@ -172,10 +146,6 @@ void FreeMap::Take(uint32_t from, uint32_t max_pages, size_t max_runs, std::vect
   }
 }
 
-uint32_t FreeMap::FreeBelow(uint32_t end) {
-  return end > Span(level_) ? 0 : FreeBelow(root_, level_, end);
-}
-
 uint64_t FreeMap::FreeBelow(Branch& branch, int level, uint64_t end) {
   const RunSummary& runs = Summary(branch, level);
   if (runs.free == 0 || end == Span(level)) return runs.trailing;
@@ -192,10 +162,8 @@ uint64_t FreeMap::FreeBelow(Branch& branch, int level, uint64_t end) {
   return end - at;
 }
 
-void FreeMap::TouchAll() { TouchAll(root_, level_); }
-
 void FreeMap::TouchAll(Branch& branch, int level) {
-  if (!branch.node && !HasPage(branch.link)) return;
+  if (!branch.node && !branch.link.has_page()) return;
   for (Branch& child : Touch(branch, level).children) TouchAll(child, level - 1);
 }
 
@@ -250,10 +218,8 @@ void FreeMap::Save(Branch& branch, int level) {
   branch.link.ref = pages_.Store(SpaceRole::kMap, level, BytesOf(links));
 }
 
-void FreeMap::Visit(const SpaceVisitor& visitor) { Visit(root_, level_, 0, visitor); }
-
 void FreeMap::Visit(Branch& branch, int level, uint64_t base, const SpaceVisitor& visitor) {
-  if (!HasPage(branch.link) && branch.link.runs == RunSummary{}) return;
+  if (!branch.link.has_page() && branch.link.runs == RunSummary{}) return;
   if (base > UINT32_MAX) ThrowDamage(branch.link.ref.page, "it maps pages that cannot exist");
   Node& node = Load(branch, level);
   visitor.own_page(branch.link.ref.page);

@@ -18,11 +18,12 @@ class FreeMap {
   struct Link {
     PageRef ref;
     RunSummary runs;
+
+    bool has_page() const { return ref.page != PageNumber{}; }
   };
   static constexpr int kMaxLevel = 3;
 
-  explicit FreeMap(SpacePages& pages);
-  ~FreeMap();
+  explicit FreeMap(SpacePages& pages) : pages_(pages) {}
 
   void Reset(const Link& root, int level);
 
@@ -43,23 +44,44 @@ class FreeMap {
   void TakeAll(uint32_t first, uint32_t end, std::vector<PageRun>& runs);
 
   // How many free pages lie just below `end`.
-  uint32_t FreeBelow(uint32_t end);
+  uint32_t FreeBelow(uint32_t end) {
+    return end > Span(level_) ? 0 : FreeBelow(root_, level_, end);
+  }
 
   // Counts every node as changed, so that Save moves it.
-  void TouchAll();
+  void TouchAll() { TouchAll(root_, level_); }
   // Drops the changed nodes that list nothing.
   void Prune();
   // How many pages Save will store.
   size_t changed_nodes() const { return changed_nodes_; }
   Link Save();
 
-  void Visit(const SpaceVisitor& visitor);
+  void Visit(const SpaceVisitor& visitor) { Visit(root_, level_, 0, visitor); }
+
+  // No page of `elsewhere` may be free here.
+  bool InvariantsHold(std::span<const PageRun> elsewhere, uint32_t page_count) const;
 
  private:
+  static constexpr size_t kFanOut = SpacePages::kBodySize / sizeof(Link);
+  using Links = std::array<Link, kFanOut>;
+
+  // How many pages a node covers.
+  static constexpr uint64_t Span(int level) {
+    return level == 0 ? Bitmap::kBits : kFanOut * Span(level - 1);
+  }
+
   struct Node;
   struct Branch {
     Link link;
     std::unique_ptr<Node> node;
+  };
+  // A leaf's body is a Bitmap, and an inner node's is Links.
+  struct Node {
+    Bitmap bits;
+    std::vector<Branch> children;
+    TxnId birth{};
+    bool changed = false;
+    bool summary_stale = false;
   };
 
   Node& Load(Branch& branch, int level);

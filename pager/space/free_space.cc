@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <exception>
 
+#include "absl/cleanup/cleanup.h"
 #include "pager/base/error.h"
 
 namespace ortet::pager {
@@ -23,7 +25,8 @@ constexpr size_t kListPagesOnDemand = 16;
 constexpr size_t kLargeTransactionPages = 256;
 constexpr uint32_t kGapPages = 8;
 
-// A large commit uses up every spare page before it looks further; a small one wants a choice.
+// Whether to fetch more spare runs. A large commit first uses up all that there are. A small one
+// wants enough for all its pages, so that it can choose a run that holds them.
 bool IsShort(const std::vector<PageRun>& spare, size_t expected) {
   if (expected > kSmallCommitPages || spare.size() >= expected) return spare.empty();
   size_t pages = 0;
@@ -44,24 +47,17 @@ struct FreeSpace::RootPage {
   std::array<Freed, Pending::kMaxLoose> loose;
 };
 
-// Brackets each change, which an exception would leave half made.
-class FreeSpace::Change {
- public:
-  explicit Change(FreeSpace& space) : space_(space) {
-    if (space.broken_) {
-      throw Error(absl::StatusCode::kAborted, "the transaction failed while it allocated pages");
-    }
-    space.saved_as_.reset();
-    space.broken_ = true;
+// An exception would leave a change half made. So the free space counts as broken until the result
+// is destroyed without one.
+auto FreeSpace::BeginChange() {
+  if (std::exchange(broken_, true)) {
+    throw Error(absl::StatusCode::kAborted, "the transaction failed while it allocated pages");
   }
-  Change(const Change&) = delete;
-  Change& operator=(const Change&) = delete;
-  ~Change() { space_.broken_ = std::uncaught_exceptions() > exceptions_; }
-
- private:
-  FreeSpace& space_;
-  const int exceptions_ = std::uncaught_exceptions();
-};
+  saved_as_.reset();
+  return absl::Cleanup([this, before = std::uncaught_exceptions()] {
+    broken_ = std::uncaught_exceptions() > before;
+  });
+}
 
 void FreeSpace::Begin(const PageFiles& files, const CommitState& base, TxnId id, Pins pins,
                       Placement placement) {
@@ -71,6 +67,7 @@ void FreeSpace::Begin(const PageFiles& files, const CommitState& base, TxnId id,
     Load(base.space);
     saved_as_ = base.id;
   }
+  is_self_made_ = base == last_self_made_;
   page_count_ = base.page_count;
   if (taken_ != 0) taken_last_time_ = std::exchange(taken_, 0);
   pins_ = std::move(pins);
@@ -97,9 +94,9 @@ void FreeSpace::Load(PageRef root) {
   for (const Freed& entry : pending_.loose()) pages_.CheckRun(entry.run, root.page);
 }
 
-void FreeSpace::ReclaimFirst() {
+void FreeSpace::ReclaimOnce() {
   if (std::exchange(reclaimed_, true)) return;
-  if (lowest_ || grow_only_) SpillSpare(0);
+  if (lowest_ || grow_only_) MoveSpareToMap(0);
   if (grow_only_) return;
   pending_.ReclaimLoose(pins_, reusable_);
   pending_.ReclaimListed(pins_, lowest_ ? SIZE_MAX : kListPagesAtFirst, reusable_);
@@ -141,14 +138,14 @@ void FreeSpace::Release(PageRun run) {
   }
 }
 
-void FreeSpace::SpillSpare(size_t keep) {
+void FreeSpace::MoveSpareToMap(size_t keep) {
   if (spare_.size() <= keep) return;
   const std::span<const PageRun> highest = std::span(spare_).first(spare_.size() - keep);
   for (const PageRun run : highest) map_.Add(run);
   spare_.erase(spare_.begin(), spare_.begin() + highest.size());
 }
 
-void FreeSpace::Refill(size_t expected) {
+void FreeSpace::RefillFromMap(size_t expected) {
   if (map_.free_pages() == 0) return;
   std::optional<uint32_t> start;
   for (uint32_t length = lowest_ ? 1 : kMaxSpareRunLength; !start && length != 0; length /= 4) {
@@ -159,14 +156,8 @@ void FreeSpace::Refill(size_t expected) {
   map_.Take(start.value(), exact ? std::clamp<size_t>(expected, 1, Bitmap::kBits) : kRefillPages,
             saving_ ? kMaxSpareRuns - kSmallCommitPages : SIZE_MAX, spare_);
   std::ranges::sort(spare_, std::greater(), &PageRun::first);
-  CheckFromMap(spare_.front());
-  CheckFromMap(spare_.back());
-}
-
-void FreeSpace::CheckFromMap(PageRun run) const {
-  if (!run.IsDataWithin(page_count_)) {
-    ThrowDamage(root_.page, "it leads to free pages outside the file's data");
-  }
+  CheckFreeRun(spare_.front(), page_count_, root_.page);
+  CheckFreeRun(spare_.back(), page_count_, root_.page);
 }
 
 PageRun FreeSpace::Grow(uint64_t count) {
@@ -179,12 +170,11 @@ PageRun FreeSpace::Grow(uint64_t count) {
 }
 
 void FreeSpace::Restock(size_t expected) {
-  std::optional<Change> change;
-  if (!saving_) change.emplace(*this);
-  ReclaimFirst();
+  const auto change = saving_ ? std::nullopt : std::optional(BeginChange());  // Save has its own.
+  ReclaimOnce();
   if (grow_only_ || !IsShort(spare_, expected)) return;
   if (map_.free_pages() < expected) ReclaimMore(kListPagesOnDemand + expected / 64);
-  if (IsShort(spare_, expected)) Refill(expected);
+  if (IsShort(spare_, expected)) RefillFromMap(expected);
   if (spare_.empty() && expected >= kLargeTransactionPages && !lowest_ && !saving_ &&
       !std::exchange(left_gap_, true)) {
     pending_.Add({Grow(kGapPages), pages_.id(), pages_.id()});
@@ -218,9 +208,10 @@ PageNumber FreeSpace::TakePage(size_t expected) {
 }
 
 PageRun FreeSpace::TakeRun(uint64_t count) {
+  assert(count != 0);
   if (count == 1) return {Number(TakePage(1)), 1};
-  const Change change(*this);
-  ReclaimFirst();
+  const auto change = BeginChange();
+  ReclaimOnce();
   if (grow_only_ || count > page_count_) return Grow(count);
   const auto fits =
       std::find_if(spare_.rbegin(), spare_.rend(), [&](PageRun run) { return run.count >= count; });
@@ -232,32 +223,34 @@ PageRun FreeSpace::TakeRun(uint64_t count) {
   }
   std::optional<uint32_t> start = map_.Find(count);
   if (!start && ReclaimMore(kListPagesOnDemand + count / 64)) {
-    SpillSpare(0);
+    MoveSpareToMap(0);
     start = map_.Find(count);
   }
   if (!start) return Grow(count);
   const PageRun run{*start, static_cast<uint32_t>(count)};
-  CheckFromMap(run);
+  CheckFreeRun(run, page_count_, root_.page);
   map_.Remove(run);
   return run;
 }
 
 uint32_t FreeSpace::LowestFit(uint64_t count) {
-  const Change change(*this);
-  ReclaimFirst();
+  assert(lowest_);
+  const auto change = BeginChange();
+  ReclaimOnce();
   return count > page_count_ ? page_count_ : map_.Find(count).value_or(page_count_);
 }
 
 void FreeSpace::Avoid(uint32_t first, uint32_t end) {
-  const Change change(*this);
-  ReclaimFirst();
+  assert(lowest_);
+  const auto change = BeginChange();
+  ReclaimOnce();
   map_.TakeAll(first, std::min(end, page_count_), reusable_);
   for (const PageRun run : reusable_) pending_.Add({run, pages_.id(), pages_.id()});
   reusable_.clear();
 }
 
 void FreeSpace::Return(PageRun run) {
-  const Change change(*this);
+  const auto change = BeginChange();
   Release(run);
 }
 
@@ -267,8 +260,8 @@ void FreeSpace::Free(PageRun run, TxnId birth) {
 }
 
 void FreeSpace::Quarantine(uint32_t file_pages) {
-  const Change change(*this);
-  SpillSpare(0);
+  const auto change = BeginChange();
+  MoveSpareToMap(0);
   map_.TakeAll(0, page_count_, reusable_);
   if (file_pages > page_count_) reusable_.push_back(Grow(file_pages - page_count_));
   for (const PageRun run : reusable_) pending_.Add({run, {}, {}});
@@ -276,7 +269,7 @@ void FreeSpace::Quarantine(uint32_t file_pages) {
   pending_.HoldAll();
 }
 
-void FreeSpace::TrimTail() {
+void FreeSpace::CutOffFreeEnd() {
   if (grow_only_) return;
   for (;;) {
     if (!spare_.empty() && spare_.front().end() == page_count_) {
@@ -292,21 +285,23 @@ void FreeSpace::TrimTail() {
 }
 
 std::span<const Page> FreeSpace::Save(CommitState& commit) {
-  const Change change(*this);
-  ReclaimFirst();
+  const auto change = BeginChange();
+  ReclaimOnce();
   saving_ = true;
   if (lowest_) map_.TouchAll();
-  SpillSpare(lowest_ ? 0 : kMaxSpareRuns);
-  TrimTail();
+  MoveSpareToMap(lowest_ ? 0 : kMaxSpareRuns);
+  CutOffFreeEnd();
   map_.Prune();
   if (root_.page != PageNumber{}) pages_.Retire(root_.page, root_birth_);
 
   // Taking a page can change a node of the map, which then needs a page too.
   for (;;) {
-    const size_t missing = pending_.File(pins_) + map_.changed_nodes() + 1 - pages_.reserved.size();
+    const size_t missing =
+        pending_.MoveExcessToLists(pins_) + map_.changed_nodes() + 1 - pages_.reserved.size();
     if (missing == 0) break;
     for (size_t i = missing; i != 0; --i) pages_.reserved.push_back(TakePage(i));
   }
+  assert(InvariantsHold());
   pending_.Save();
   RootPage page;
   page.map = map_.Save();
@@ -318,6 +313,7 @@ std::span<const Page> FreeSpace::Save(CommitState& commit) {
   std::ranges::copy(pending_.lists(), page.lists.begin());
   std::ranges::copy(pending_.loose(), page.loose.begin());
   commit.space = root_ = pages_.Store(SpaceRole::kRoot, 0, BytesOf(page));
+  assert(pages_.stored.size() == pages_.reserved.size() && pages_.retired.empty());
   commit.page_count = page_count_;
   saved_as_ = root_birth_ = pages_.id();
   return pages_.stored;

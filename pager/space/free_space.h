@@ -29,7 +29,7 @@ class FreeSpace {
   PageNumber TakePage(size_t expected);
   PageRun TakeRun(uint64_t count);
 
-  // See Transaction.
+  // Transaction describes these two.
   uint32_t LowestFit(uint64_t count);
   void Avoid(uint32_t first, uint32_t end);
 
@@ -45,6 +45,13 @@ class FreeSpace {
   // Sets the commit's free space and page count, and returns the pages to write for them.
   std::span<const Page> Save(CommitState& commit);
 
+  // Whether this object has itself made every commit so far, from an empty file on. Only then is a
+  // broken invariant our own mistake, and not possibly a forged file's.
+  bool is_self_made() const { return is_self_made_; }
+  void NotePublished(const CommitState& commit) {
+    if (is_self_made_) last_self_made_ = commit;
+  }
+
   uint64_t used_pages() const;
   uint64_t PagesHeldBy(TxnId id) const { return pending_.PagesHeldBy(id, pins_); }
 
@@ -54,21 +61,21 @@ class FreeSpace {
 
  private:
   struct RootPage;
-  class Change;
 
+  auto BeginChange();
   void Load(PageRef root);
   void Restock(size_t expected);
   std::vector<PageRun>::iterator ChooseSpare(size_t expected);
-  void ReclaimFirst();
+  void ReclaimOnce();
   bool ReclaimMore(size_t list_pages);
   void ReleaseReusable();
   bool IsInTheWay(uint32_t page) const;
   void Release(PageRun run);
-  void SpillSpare(size_t keep);
-  void Refill(size_t expected);
-  void CheckFromMap(PageRun run) const;
+  void MoveSpareToMap(size_t keep);
+  void RefillFromMap(size_t expected);
   PageRun Grow(uint64_t count);
-  void TrimTail();
+  void CutOffFreeEnd();
+  bool InvariantsHold() const;
 
   SpacePages pages_;
   FreeMap map_{pages_};
@@ -80,7 +87,7 @@ class FreeSpace {
   uint32_t page_count_ = 0;
   std::optional<TxnId> saved_as_;  // The commit that all this still describes.
 
-  // Tell a small commit how many pages are still to come.
+  // A small commit expects to take as many pages as the one before, and to take them in a row.
   size_t taken_ = 0;
   size_t taken_last_time_ = 0;
   uint32_t next_page_ = 0;
@@ -92,6 +99,8 @@ class FreeSpace {
   bool saving_ = false;
   bool left_gap_ = false;
   bool broken_ = false;
+  bool is_self_made_ = false;
+  CommitState last_self_made_;
 };
 
 }  // namespace ortet::pager

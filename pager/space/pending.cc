@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
+#include <ranges>
 
 #include "pager/base/error.h"
 
@@ -50,7 +52,7 @@ void Pending::PopPage(List& list, std::vector<Freed>& entries) {
   list.first = page.next;
 }
 
-void Pending::Reclaim(size_t from, const Pins& pins, std::vector<PageRun>& reusable) {
+void Pending::ReclaimLoose(const Pins& pins, std::vector<PageRun>& reusable, size_t from) {
   size_t kept = from;
   std::optional<TxnId> holder;  // Most entries have the same one.
   for (const Freed& entry : std::span(loose_).subspan(from)) {
@@ -64,10 +66,6 @@ void Pending::Reclaim(size_t from, const Pins& pins, std::vector<PageRun>& reusa
   loose_.resize(kept);
 }
 
-void Pending::ReclaimLoose(const Pins& pins, std::vector<PageRun>& reusable) {
-  Reclaim(0, pins, reusable);
-}
-
 bool Pending::ReclaimListed(const Pins& pins, size_t max_pages, std::vector<PageRun>& reusable) {
   const size_t before = loose_.size();
   for (List& list : lists_) {
@@ -76,7 +74,7 @@ bool Pending::ReclaimListed(const Pins& pins, size_t max_pages, std::vector<Page
   }
   if (loose_.size() == before) return false;
   std::erase_if(lists_, [](const List& list) { return !HasPages(list); });
-  Reclaim(before, pins, reusable);
+  ReclaimLoose(pins, reusable, before);
   return true;
 }
 
@@ -133,7 +131,7 @@ size_t Pending::ListFor(TxnId holder, const Pins& pins) {
   return list - lists_.begin();
 }
 
-size_t Pending::File(const Pins& pins) {
+size_t Pending::MoveExcessToLists(const Pins& pins) {
   // Pages that only the previous commit holds are about to be reused, so they are filed last.
   const TxnId previous{Number(pages_.id()) - 1};
   for (bool file_all = false;; file_all = true) {
@@ -152,19 +150,18 @@ size_t Pending::File(const Pins& pins) {
     });
   }
   size_t pages = 0;
-  for (const auto& entries : unsaved_)
-    pages += (entries.size() + kEntriesPerPage - 1) / kEntriesPerPage;
+  for (const auto& entries : unsaved_) pages += std::views::chunk(entries, kEntriesPerPage).size();
   return pages;
 }
 
 void Pending::Save() {
+  assert(loose_.size() <= kMaxLoose && lists_.size() <= kMaxLists);
   for (size_t i = 0; i < unsaved_.size(); ++i) {
-    for (std::span<const Freed> rest = unsaved_[i]; !rest.empty();) {
-      ListPage page{lists_[i].first, std::min(rest.size(), kEntriesPerPage), {}};
-      std::ranges::copy(rest.first(page.count), page.entries.begin());
+    for (const auto entries : std::views::chunk(unsaved_[i], kEntriesPerPage)) {
+      ListPage page{lists_[i].first, entries.size(), {}};
+      std::ranges::copy(entries, page.entries.begin());
       for (const Freed& entry : page.used()) lists_[i].pages += entry.run.count;
       lists_[i].first = pages_.Store(SpaceRole::kPending, 0, BytesOf(page));
-      rest = rest.subspan(page.count);
     }
   }
   unsaved_.clear();

@@ -33,7 +33,7 @@ class Pending {
 
   // These move what no pin can see to `reusable`: the loose entries, or those in up to `max_pages`
   // pages of lists whose holder is gone. The second returns false if there is no such list.
-  void ReclaimLoose(const Pins& pins, std::vector<PageRun>& reusable);
+  void ReclaimLoose(const Pins& pins, std::vector<PageRun>& reusable, size_t from = 0);
   bool ReclaimListed(const Pins& pins, size_t max_pages, std::vector<PageRun>& reusable);
 
   // Keeps everything from reuse until all commits before this transaction's are unpinned.
@@ -42,9 +42,10 @@ class Pending {
   uint64_t total_pages() const;
   uint64_t PagesHeldBy(TxnId holder, const Pins& pins) const;
 
-  // Files the loose entries that the root has no room for. Returns how many pages Save will store.
-  size_t File(const Pins& pins);
+  // The root has room for kMaxLoose loose entries. Returns how many pages Save will store.
+  size_t MoveExcessToLists(const Pins& pins);
   void Save();
+  std::span<const std::vector<Freed>> unsaved() const { return unsaved_; }
 
   // Skips the lists whose holder is in `skipped`.
   void Visit(const SpaceVisitor& visitor, const Pins& skipped) const;
@@ -54,14 +55,13 @@ class Pending {
 
   TxnId LoadPage(PageRef ref, ListPage& page) const;
   void PopPage(List& list, std::vector<Freed>& entries);
-  void Reclaim(size_t from, const Pins& pins, std::vector<PageRun>& reusable);
   void Coalesce();
   size_t ListFor(TxnId holder, const Pins& pins);
 
   SpacePages& pages_;
   std::vector<Freed> loose_;
   std::vector<List> lists_;
-  std::vector<std::vector<Freed>> unsaved_;  // For each list, from File until Save.
+  std::vector<std::vector<Freed>> unsaved_;  // For each list, until Save.
 };
 
 }  // namespace ortet::pager

@@ -1,6 +1,7 @@
 #include "pager/space/pins.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace ortet::pager {
 
@@ -23,6 +24,7 @@ Pins Pins::OfOthers(const File& file) {
 }
 
 void Pins::Add(TxnId begin, TxnId end) {
+  assert(begin < end);
   const auto first = std::ranges::lower_bound(spans_, begin, {}, &Span::end);
   auto last = first;
   for (; last != spans_.end() && last->begin <= end; ++last) {
@@ -30,6 +32,7 @@ void Pins::Add(TxnId begin, TxnId end) {
     end = std::max(end, last->end);
   }
   spans_.insert(spans_.erase(first, last), {begin, end});
+  assert(InvariantsHold());
 }
 
 std::optional<TxnId> Pins::OldestIn(TxnId begin, TxnId end) const {

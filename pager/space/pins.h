@@ -29,6 +29,7 @@ class Pins {
   };
 
   void Add(TxnId begin, TxnId end);
+  bool InvariantsHold() const;
 
   absl::InlinedVector<Span, 8> spans_;  // Ascending, and apart.
 };

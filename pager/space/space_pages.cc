@@ -13,23 +13,24 @@ void SpacePages::Begin(const PageFiles& files, TxnId id) {
 }
 
 void SpacePages::LoadPage(PageRef ref, SpaceRole role, int level, Page& page) const {
-  files_.Copy(ref, page);
-  if (page.kind != PageKind::kFreeSpace || page.tree != static_cast<uint32_t>(role) ||
+  const Storage& storage = files_.Holding(ref.page, 1);
+  storage.Read(BytesIn(Number(ref.page)), {reinterpret_cast<char*>(&page), sizeof page});
+  VerifyPage(page, ref);
+  if (page.kind != PageKind::kFreeSpace || page.tree != std::to_underlying(role) ||
       page.level != level) {
     ThrowDamage(ref.page, "it is not the free-space page that was expected");
   }
 }
 
-void SpacePages::CheckRun(PageRun run, PageNumber page) const {
-  if (!run.IsDataWithin(files_.page_count)) {
+void CheckFreeRun(PageRun run, uint32_t page_count, PageNumber page) {
+  if (!run.IsDataWithin(page_count))
     ThrowDamage(page, "it lists free pages outside the file's data");
-  }
 }
 
 PageRef SpacePages::Store(SpaceRole role, int level, std::string_view body) {
   const PageNumber number = reserved.at(stored.size());
   Page& page = stored.emplace_back();
-  page.tree = static_cast<uint32_t>(role);
+  page.tree = std::to_underlying(role);
   page.kind = PageKind::kFreeSpace;
   page.level = level;
   body.copy(reinterpret_cast<char*>(&page) + kBodyOffset, kBodySize);

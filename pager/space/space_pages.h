@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <vector>
 
@@ -26,6 +25,9 @@ struct SpaceVisitor {
   std::function<void(const Freed&)> pending;
 };
 
+// Throws DataLoss, blaming `page`, unless the run lies among the data pages.
+void CheckFreeRun(PageRun run, uint32_t page_count, PageNumber page);
+
 // Loads, retires and stores the pages in which the free space is itself recorded.
 class SpacePages {
  public:
@@ -42,12 +44,11 @@ class SpacePages {
     static_assert(sizeof body <= kBodySize);
     Page page;
     LoadPage(ref, role, level, page);
-    std::memcpy(static_cast<void*>(&body), BytesOf(page).data() + kBodyOffset, sizeof body);
+    body = FromBytes<Body>(BytesOf(page).data() + kBodyOffset);
     return page.birth;
   }
 
-  // Throws DataLoss, blaming `page`, unless the run lies among the data pages.
-  void CheckRun(PageRun run, PageNumber page) const;
+  void CheckRun(PageRun run, PageNumber page) const { CheckFreeRun(run, files_.page_count, page); }
 
   // Gives up a page that will not be part of this transaction's commit.
   void Retire(PageNumber page, TxnId birth) { retired.push_back({{Number(page), 1}, birth, id_}); }

@@ -26,7 +26,7 @@ uint64_t GenerousCapacity(uint64_t pages) {
   return std::max(4 * std::bit_ceil(pages), kFewestPages);
 }
 
-// Under a limit, the rest is the program's.
+// Under a limit, spare room takes at most a sixteenth of it.
 uint64_t FrugalCapacity(uint64_t pages, bool growing, std::optional<uint64_t> limit) {
   constexpr uint64_t kFewestSparePages = (uint64_t{1} << 20) / kPageSize;
   const uint64_t affordable = limit.value_or(UINT64_MAX) / 16 / kPageSize;
@@ -34,8 +34,6 @@ uint64_t FrugalCapacity(uint64_t pages, bool growing, std::optional<uint64_t> li
 }
 
 }  // namespace
-
-void Mappings::Unmap::operator()(void* memory) const { munmap(memory, size); }
 
 Mappings::Mappings(File& file) : file_(file), address_limit_(AddressLimit()) {}
 
@@ -72,7 +70,7 @@ void Mappings::Add(uint64_t capacity) {
   if (zeros == MAP_FAILED) {
     throw Error(absl::StatusCode::kResourceExhausted, "out of address space for the database");
   }
-  std::unique_ptr<void, Unmap> owned(zeros, Unmap{size});
+  std::shared_ptr<void> owned(zeros, [size](void* memory) { munmap(memory, size); });
   auto* const first = static_cast<Mark*>(zeros);
   const Marks marks{first, first + capacity, first + 2 * capacity, first + 3 * capacity};
   const auto* const pages = reinterpret_cast<const Page*>(file_.Map(BytesIn(capacity)));

@@ -19,8 +19,7 @@ struct Mapping {
   uint64_t capacity = 0;  // In pages.
 };
 
-// The mappings of one file, each larger than the one before, and their marks. Any thread may use
-// it.
+// One file's mappings, each larger than the one before, and their marks. Any thread may use it.
 class Mappings {
  public:
   explicit Mappings(File& file);
@@ -41,13 +40,9 @@ class Mappings {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Unmap {
-    size_t size;
-    void operator()(void* memory) const;
-  };
   struct Owned {
     Mapping mapping;
-    std::unique_ptr<void, Unmap> marks;
+    std::shared_ptr<void> marks;  // Unmaps them.
   };
 
   // These need the mutex.

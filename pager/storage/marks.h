@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <cstring>
 
 #include "pager/base/page.h"
 
@@ -21,22 +20,18 @@ struct Marks {
   Mark* recent = nullptr;
   // MarkOf what the current write transaction has verified itself. It trusts nothing else.
   Mark* in_draft = nullptr;
-  // The checksum of a version that has a sector of zeros by right.
+  // The checksum of a version that was written with a sector of zeros, so that is no damage.
   Mark* blank = nullptr;
 };
 
-// Odd. It takes in the page's header, where a node keeps its level and sizes, so a page
-// whose header has changed since it was verified no longer matches its mark.
+// Always odd. It mixes in the start of the page, where a node keeps its level and sizes, so a page
+// in which those have changed since it was verified no longer matches its mark.
 inline uint32_t MarkOf(const Page& page, PageRef ref) {
-  const auto word = [&](size_t offset) {
-    uint32_t value;
-    std::memcpy(&value, reinterpret_cast<const char*>(&page) + offset, sizeof value);
-    return value;
-  };
+  const auto word = [&](size_t at) { return FromBytes<uint32_t>(BytesOf(page).data() + at); };
   return ref.checksum + 2 * (word(4) + word(24) + word(28));
 }
 
-// Even, and likewise no longer a match once the reference has another size.
+// Always even, so never a page's. It mixes in the size, so a damaged size no longer matches.
 inline uint32_t MarkOf(const ExtentRef& ref) {
   const auto size = static_cast<uint32_t>(ref.size ^ (ref.size >> 30));
   return ((ref.checksum + 4 * size) & ~uint32_t{1}) | 2;

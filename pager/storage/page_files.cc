@@ -1,6 +1,5 @@
 #include "pager/storage/page_files.h"
 
-#include "pager/base/checksum.h"
 #include "pager/base/error.h"
 
 namespace ortet::pager {
@@ -15,12 +14,6 @@ Storage& PageFiles::Holding(PageNumber first, uint64_t count) const {
   const bool in_overlay = overlay != nullptr && Number(first) >= overlay_start;
   CheckDataPages(first, count, overlay == nullptr || in_overlay ? page_count : overlay_start);
   return in_overlay ? *overlay : *file;
-}
-
-void PageFiles::Copy(PageRef ref, Page& page) const {
-  Holding(ref.page, 1)
-      .Read(BytesIn(Number(ref.page)), {reinterpret_cast<char*>(&page), sizeof page});
-  VerifyPage(page, ref);
 }
 
 }  // namespace ortet::pager

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "pager/base/format.h"
 #include "pager/storage/storage.h"
 
 namespace ortet::pager {
@@ -24,9 +23,6 @@ struct PageFiles {
   // Throws DataLoss unless these are data pages of the commit.
   Storage& Holding(PageNumber first, uint64_t count) const;
   Storage& Holding(const ExtentRef& ref) const { return Holding(ref.first, ref.pages()); }
-
-  // Reads without the mapping, and verifies the checksum.
-  void Copy(PageRef ref, Page& page) const;
 };
 
 }  // namespace ortet::pager

@@ -1,7 +1,9 @@
 #include "pager/storage/storage.h"
 
 #include <algorithm>
+#include <ranges>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
 #include "pager/base/error.h"
 #include "pager/os/file_lock.h"
@@ -39,38 +41,31 @@ void Storage::Write(uint64_t offset, std::span<const std::string_view> pieces) {
 
 void Storage::WritePages(std::span<const Page* const> pages) {
   absl::InlinedVector<std::string_view, 16> pieces;
-  while (!pages.empty()) {
-    const uint32_t first = Number(pages.front()->number);
-    size_t count = 0;
+  const auto adjacent = [](const Page* a, const Page* b) {
+    return Number(a->number) + 1 == Number(b->number);
+  };
+  for (const auto run : std::views::chunk_by(pages, adjacent)) {
     pieces.clear();
-    for (; count < pages.size() && Number(pages[count]->number) == first + count; ++count) {
-      pieces.push_back(BytesOf(*pages[count]));
-    }
-    Write(BytesIn(first), {pieces.data(), pieces.size()});
-    pages = pages.subspan(count);
+    for (const Page* page : run) pieces.push_back(BytesOf(*page));
+    Write(BytesIn(Number(run.front()->number)), {pieces.data(), pieces.size()});
   }
 }
 
-void Storage::Flush() {
+void Storage::FlushOrPoison(const std::function<void()>& flush) {
   ++flushes_;
-  try {
-    file_->Flush();
-  } catch (...) {
-    Poison();
-    throw;
-  }
+  absl::Cleanup poison = [this] { Poison(); };
+  flush();
+  std::move(poison).Cancel();
+}
+
+void Storage::Flush() {
+  FlushOrPoison([&] { file_->Flush(); });
 }
 
 void Storage::FlushRange(ByteRange range) {
   Map((range.end() + kPageSize - 1) / kPageSize);
   const std::scoped_lock lock(range_flush_mutex_);
-  ++flushes_;
-  try {
-    file_->FlushRange(range);
-  } catch (...) {
-    Poison();
-    throw;
-  }
+  FlushOrPoison([&] { file_->FlushRange(range); });
 }
 
 void Storage::Poison() noexcept {

@@ -31,7 +31,7 @@ class Storage {
     return words[offset / sizeof(uint64_t)].load(std::memory_order_acquire);
   }
 
-  // Once a small file's pages have cost as much one by one as all would together, fetches the rest.
+  // Counts a page's first read. After enough of them in a small file, reads the whole file ahead.
   void NoteFirstTouch(uint32_t page_count);
 
   // Throws DataLoss if the file ends too soon.
@@ -68,6 +68,7 @@ class Storage {
  private:
   static constexpr uint64_t kCounterOffset = BytesIn(kTipPage) + 1024;
 
+  void FlushOrPoison(const std::function<void()>& flush);
   uint64_t failure_counter() const { return PeekFixed(kCounterOffset); }
 
   const std::unique_ptr<File> file_;

@@ -38,8 +38,9 @@ uint64_t Transfer(WriteTxn& txn, std::mt19937_64& random) {
     Agree(Must(by_balance.Remove(BigEndian(balance), account)));
     Must(by_balance.Add(BigEndian(balance + change), account));
   }
-  if (random() % 200 == 0)
+  if (random() % 200 == 0) {
     Must(Must(txn.OpenTable("statement")).Put("", std::string(200'000, 's')));
+  }
   return Must(txn.NextInSequence("transfers"));
 }
 

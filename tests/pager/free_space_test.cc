@@ -26,6 +26,7 @@ class FreeSpaceTest : public testing::Test {
     const std::span<const Page> pages = space_.Save(state_);
     for (const Page& page : pages) storage_.Write(BytesIn(Number(page.number)), BytesOf(page));
     state_.id = After(state_.id);
+    space_.NotePublished(state_);
     return pages.size();
   }
 
@@ -56,8 +57,9 @@ TEST_F(FreeSpaceTest, RandomUseNeverHandsOutAPageThatAPinCanSee) {
     const TxnId id = After(state_.id);
     if (random() % 4 == 0) pinned_.insert(state_.id);
     if (commit % 500 == 499) pinned_.clear();
-    if (!pinned_.empty() && random() % 8 == 0)
+    if (!pinned_.empty() && random() % 8 == 0) {
       pinned_.erase(std::next(pinned_.begin(), random() % pinned_.size()));
+    }
     std::erase_if(gone, [&](const Freed& each) {
       return pinned_.lower_bound(each.birth) == pinned_.lower_bound(each.freed);
     });
@@ -72,16 +74,21 @@ TEST_F(FreeSpaceTest, RandomUseNeverHandsOutAPageThatAPinCanSee) {
       if (!live.empty() && random() % 100 < percent_freeing) {
         std::swap(live[random() % live.size()], live.back());
         const Freed freed{live.back().run, live.back().birth, id};
-        freed.birth == id ? space_.Return(freed.run) : space_.Free(freed.run, freed.birth);
-        if (freed.birth != id) gone.push_back(freed);
+        if (freed.birth == id) {
+          space_.Return(freed.run);
+        } else {
+          space_.Free(freed.run, freed.birth);
+          gone.push_back(freed);
+        }
         live.pop_back();
         continue;
       }
       // The longest runs take the map to three levels.
       const uint64_t longest = random() % 100 == 0 ? 1'500'000 : random() % 2 == 0 ? 100 : 1;
       const PageRun run = space_.TakeRun(1 + random() % longest);
-      for (const Freed& each : gone)
+      for (const Freed& each : gone) {
         ASSERT_TRUE(run.end() <= each.run.first || each.run.end() <= run.first);
+      }
       live.push_back({run, id, {}});
     }
     Commit();

@@ -335,8 +335,9 @@ Image SimulatedDisk::CutPower(std::mt19937_64& random) const {
   for (const size_t header : {0, 1}) {
     const size_t sector = header * kPageSize / kSectorSize;
     const bool being_written = sector < unflushed_.size() && !unflushed_[sector].empty();
-    if (may_harm_headers && (harm == header || (harm == 2 && being_written)))
+    if (may_harm_headers && (harm == header || (harm == 2 && being_written))) {
       image[header * kPageSize + 20] ^= 1;
+    }
   }
   return image;
 }

@@ -93,8 +93,9 @@ TEST_F(ThreadsTest, TheLastSnapshotClosesTheFileOnWhicheverThreadItEnds) {
 TEST_F(ThreadsTest, AnIdlePinIsLetGoUnasked) {
   const Database reader = Must(Database::Open(path()));
   Must(reader.BeginRead());
-  for (int i = 0; i < 6000 && Must(db().Stats()).oldest_snapshot; ++i)
+  for (int i = 0; i < 6000 && Must(db().Stats()).oldest_snapshot; ++i) {
     std::this_thread::sleep_for(10ms);
+  }
   EXPECT_EQ(Must(db().Stats()).oldest_snapshot, std::nullopt);
 }
 

@@ -66,7 +66,10 @@ void Workload::Tolerate(Client& client, const std::function<void()>& action) {
 void Workload::Step() {
   faulted_ = false;
   Client& client = clients_[data_.Below(2)];
-  Tolerate(client, [&] { client.database ? Act(client) : Open(client); });
+  Tolerate(client, [&] {
+    if (!client.database) return Open(client);
+    Act(client);
+  });
 }
 
 void Workload::Act(Client& client) {
