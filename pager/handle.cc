@@ -90,10 +90,10 @@ Stats Handle::GetStats() {
   fork.Check();
   Pins pins = readers.AllPins(kNever);
   const std::optional<TxnId> oldest = pins.OldestIn({}, kNever);
-  for (const int which : {0, 1}) pins.Add(PeekHeaderId(*storage, which));
-
   const Snapshot snapshot = BeginRead();
   const View& view = View::Of(snapshot);
+  // A damaged header may name any commit.
+  for (const int which : {0, 1}) pins.Add(std::min(PeekHeaderId(*storage, which), view.id()));
   FreeSpace space;
   space.Begin(view.files(), view.state(), After(view.id()), pins, Placement::kAdjacent);
   const uint64_t reusable = space.CountReusable();

@@ -151,6 +151,21 @@ TEST_F(FileTest, StatsNameTheOldestSnapshotAndWhatItPins) {
   EXPECT_EQ(released.free_bytes, held.free_bytes + held.pinned_bytes);
 }
 
+TEST_F(FileTest, ADamagedHeaderHidesNoPinFromTheStats) {
+  Must(Put(db(), "key", LongValue()));
+  const ReadTxn snapshot = BeginRead();
+  Must(Put(db(), "key", LongValue('y')));
+  const uint64_t pinned = Must(db().Stats()).pinned_bytes;
+  ASSERT_GE(pinned, LongValue().size());
+  const std::string whole = FileContent(path());
+  for (const size_t header : {0, 1}) {
+    std::fstream(path()).seekp(header * kPageSize) << std::string(pager::kSectorSize, '\xff');
+    EXPECT_EQ(Must(db().Stats()).pinned_bytes, pinned);
+  }
+  // So that the file can be checked.
+  std::fstream(path()) << whole.substr(0, 2 * kPageSize);
+}
+
 TEST_F(FileTest, AViewStaysValidWhileTheFileOutgrowsItsMapping) {
   Database database = Must(Database::OpenInMemory());
   Must(Put(database, "key", "value"));
