@@ -6,6 +6,7 @@
 
 #include "pager/base/checksum.h"
 #include "pager/base/error.h"
+#include "pager/headers/headers.h"
 
 namespace ortet::pager {
 namespace {
@@ -47,8 +48,8 @@ std::optional<Tip> FindTip(const Storage& storage) {
 
 Tip ReadTip(const Storage& storage) {
   const std::optional<Tip> tip = FindTip(storage);
-  if (!tip) ThrowDamage(PageNumber{kTipPage}, "neither copy of the tip is whole");
-  return *tip;
+  if (tip && IsPossible(tip->state)) return *tip;
+  ThrowDamage(PageNumber{kTipPage}, "it holds no valid tip");
 }
 
 void Publish(Storage& storage, const Tip& tip) {

@@ -32,7 +32,7 @@ struct Tip {
 
 // The newer of the copies that are whole.
 std::optional<Tip> FindTip(const Storage& storage);
-// The same, but throws DataLoss if neither is.
+// The same, but throws DataLoss if neither is, or if its commit is outside the format's limits.
 Tip ReadTip(const Storage& storage);
 
 // True only if nothing has been published since `id`.

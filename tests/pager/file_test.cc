@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "pager/base/format.h"
+#include "pager/headers/tip.h"
 #include "tests/engine/file_content.h"
 #include "tests/engine/fixture.h"
 #include "tests/pager/rows.h"
@@ -164,6 +165,19 @@ TEST_F(FileTest, ADamagedHeaderHidesNoPinFromTheStats) {
   }
   // So that the file can be checked.
   std::fstream(path()) << whole.substr(0, 2 * kPageSize);
+}
+
+TEST_F(FileTest, AnImpossibleTipUnderAnOpenHandleIsDataLoss) {
+  Database database = Must(Database::Open(directory_ / "other"));
+  pager::Storage storage(pager::RealFileSystem().Open(directory_ / "other", true));
+  const pager::CommitState log_without_ring{
+      .id = pager::TxnId{1}, .space = {}, .log = {.ring = {}, .salt = 1}};
+  const pager::CommitState last_number{.id = pager::kNever, .space = {}, .log = {}};
+  for (const pager::CommitState& state : {log_without_ring, last_number}) {
+    pager::Publish(storage, pager::Tip::AtCheckpoint(state));
+    EXPECT_EQ(Put(database, "key", "value").code(), StatusCode::kDataLoss);
+    EXPECT_EQ(database.BeginRead().status().code(), StatusCode::kDataLoss);
+  }
 }
 
 TEST_F(FileTest, AViewStaysValidWhileTheFileOutgrowsItsMapping) {
