@@ -152,8 +152,9 @@ void FreeSpace::RefillFromMap(size_t expected) {
     start = map_.Find(length);
     if (length > 1 && start && IsInTheWay(*start)) start.reset();
   }
+  if (!start) ThrowDamage(root_.page, "it counts free pages that its map does not have");
   const bool exact = lowest_ || expected >= kRefillPages;
-  map_.Take(start.value(), exact ? std::clamp<size_t>(expected, 1, Bitmap::kBits) : kRefillPages,
+  map_.Take(*start, exact ? std::clamp<size_t>(expected, 1, Bitmap::kBits) : kRefillPages,
             saving_ ? kMaxSpareRuns - kSmallCommitPages : SIZE_MAX, spare_);
   std::ranges::sort(spare_, std::greater(), &PageRun::first);
   CheckFreeRun(spare_.front(), page_count_, root_.page);

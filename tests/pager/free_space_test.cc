@@ -128,6 +128,16 @@ TEST_F(FreeSpaceTest, ASmallCommitWritesLittleAmongAMillionFragments) {
   EXPECT_LT(state_.page_count, all.end() + 100);
 }
 
+TEST_F(FreeSpaceTest, ARootThatCountsFreePagesButNoRunIsDamage) {
+  SpacePages forger;
+  forger.reserved = {PageNumber{kFirstDataPage}};
+  state_.space = forger.Store(SpaceRole::kRoot, 0, BytesOf(FreeMap::Link{{}, {.free = 5}}));
+  state_.page_count = 10;
+  storage_.Write(BytesIn(kFirstDataPage), BytesOf(forger.stored.front()));
+  Begin(space_);
+  EXPECT_THROW(space_.TakePage(1), Error);
+}
+
 TEST_F(FreeSpaceTest, APageFreedTwiceIsDamageAndNothingIsSaved) {
   Begin(space_);
   const PageRun run = space_.TakeRun(100);
