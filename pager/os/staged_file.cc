@@ -33,6 +33,7 @@ PosixStagedFile::PosixStagedFile(std::filesystem::path path, std::filesystem::pe
       file_(std::make_unique<Descriptor>(DirectoryOf(path_), O_TMPFILE | O_RDWR, mode_)),
       source_(std::format("/proc/self/fd/{}", file_->number())) {
   if (!file_->valid() || access(source_.c_str(), F_OK) != 0) CreateHidden();
+  SetLock(*file_, F_OFD_SETLK, locks::kNaming, LockMode::kShared);
 }
 
 PosixStagedFile::~PosixStagedFile() {
@@ -93,6 +94,7 @@ void PosixStagedFile::GiveHiddenName() {
   // Without links, a nameless file can never get a name, so its content moves to one that has.
   const std::unique_ptr<Descriptor> nameless = std::move(file_);
   CreateHidden();
+  SetLock(*file_, F_OFD_SETLK, locks::kNaming, LockMode::kShared);
   for (off_t offset = 0;;) {
     const ssize_t size =
         TEMP_FAILURE_RETRY(sendfile(file_->number(), nameless->number(), &offset, 1 << 30));
@@ -104,14 +106,11 @@ void PosixStagedFile::GiveHiddenName() {
 
 // Each way is for file systems that lack the ones before.
 bool PosixStagedFile::TakeFreeName() {
-  const auto lock = [this] { SetLock(*file_, F_OFD_SETLK, locks::kNaming, LockMode::kShared); };
   if (hidden_.empty()) {
-    lock();
     if (LinkAs(path_)) return true;
     if (errno == EEXIST) return false;
     GiveHiddenName();
   }
-  lock();
   if (renameat2(AT_FDCWD, hidden_.c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE) == 0) {
     hidden_.clear();
     return true;

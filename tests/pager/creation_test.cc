@@ -12,8 +12,10 @@
 #include <thread>
 
 #include "ortet/salvage.h"
+#include "pager/os/file_lock.h"
 #include "pager/os/mount.h"
 #include "pager/os/naming.h"
+#include "pager/os/staged_file.h"
 #include "tests/pager/child_test.h"
 #include "tests/pager/rows.h"
 
@@ -201,6 +203,20 @@ TEST_F(CreationTest, AnOpenDuringAReplacementGetsTheNewFile) {
   fs::rename(copy(), path());
   claim.reset();
   EXPECT_EQ(value.get(), "new");
+}
+
+TEST_F(CreationTest, AReplacementMadeWithoutLinksKeepsHandlesOutUntilItsNameIsFlushed) {
+  std::ofstream(copy()).close();
+  RunInChild([&] {
+    // The kernel says that a name is taken before it says that there are no links.
+    Require(Deny({{SYS_linkat, EEXIST}}));
+    pager::PosixStagedFile staged(copy(), fs::perms::owner_all);
+    bool is_locked = false;
+    EXPECT_TRUE(staged.Name(true, [&] {
+      is_locked = IsHeld(*pager::RealFileSystem().Open(copy(), false), pager::locks::kNaming);
+    }));
+    EXPECT_TRUE(is_locked);
+  });
 }
 
 TEST_F(CreationTest, NoHandleLosesItsFileToRacingBackups) {
