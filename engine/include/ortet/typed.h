@@ -103,7 +103,8 @@ class TableReader {
 template <typename K, typename V>
 class TableWriter : public TableReader<K, V> {
  public:
-  absl::Status Put(const typename K::Args& key, const typename V::Args& value) {
+  [[gnu::always_inline]] absl::Status Put(const typename K::Args& key,
+                                          const typename V::Args& value) {
     return raw().Put(internal::Encoded<K>(key).view(), internal::Encoded<V>(value).view());
   }
 

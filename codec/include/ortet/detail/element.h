@@ -153,10 +153,16 @@ struct StringElement {
   static char* Write(char* out, View text, Place place) {
     return WriteString(out, kCode, text, place);
   }
-  static bool Read(Decoder& in, std::string& value) {
+  [[gnu::always_inline]] static bool Read(Decoder& in, std::string& value) {
     std::string_view text;
     if (!in.ReadString(kCode, text, value)) return false;
-    if (text.data() != value.data()) value = text;
+    if (text.data() == value.data()) return true;
+#ifdef __cpp_lib_string_resize_and_overwrite  // Quicker than assigning, but not in C++20.
+    const auto copy = [&](char* out, size_t) { return WriteBytes(out, text) - out; };
+    value.resize_and_overwrite(text.size(), copy);
+#else
+    value = text;
+#endif
     return true;
   }
   static bool Read(Decoder& in, Bytes& value) { return Read(in, value.data); }

@@ -106,7 +106,7 @@ class TupleFormat {
   }
 
   template <typename One>
-  static bool ReadColumn(Decoder& in, Plain<One>& field) {
+  [[gnu::always_inline]] static bool ReadColumn(Decoder& in, Plain<One>& field) {
     return in.BeginColumn(Declared<One>::kDescending) && Element<Plain<One>>::Read(in, field);
   }
 

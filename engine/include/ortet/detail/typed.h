@@ -46,15 +46,17 @@ template <typename Codec>
 class Encoded {
  public:
   explicit Encoded(const typename Codec::Args& args) : size_(Codec::EncodeTo(short_, args)) {
-    if (size_ <= short_.size()) [[likely]]
-      return;
-    long_ = std::make_unique_for_overwrite<char[]>(size_);
-    Codec::EncodeTo({long_.get(), size_}, args);
+    if (size_ > short_.size()) EncodeLong(args);
   }
 
   std::string_view view() const { return {long_ ? long_.get() : short_.data(), size_}; }
 
  private:
+  [[gnu::noinline]] void EncodeLong(const typename Codec::Args& args) {
+    long_ = std::make_unique_for_overwrite<char[]>(size_);
+    Codec::EncodeTo({long_.get(), size_}, args);
+  }
+
   std::array<char, 256> short_;
   std::unique_ptr<char[]> long_;
   size_t size_;
