@@ -5,7 +5,6 @@
 #include <condition_variable>
 #include <csignal>
 #include <map>
-#include <thread>
 #include <utility>
 
 #include "pager/base/error.h"
@@ -31,17 +30,14 @@ class TaskPool {
   }
 
   void Add(std::chrono::milliseconds delay, std::function<void()> task) {
-    // The map's node is allocated here, since a new dispatcher could not report a failure.
-    Timed one;
-    one.emplace(Clock::now() + delay, std::move(task));
-    std::unique_lock lock(mutex_);
-    if (has_dispatcher_) {
-      if (delay.count() == 0 && idle_workers_ > ready_.size()) return MakeReady(one);
-      return Queue(one);
+    const std::scoped_lock lock(mutex_);
+    if (!has_dispatcher_) has_dispatcher_ = Start<&TaskPool::Dispatch>();
+    if (!has_dispatcher_) {
+      throw Error(absl::StatusCode::kResourceExhausted, "cannot start a background thread");
     }
-    lock.unlock();
-    if (Start([this, one = std::move(one)] mutable { Dispatch(one); })) return;
-    throw Error(absl::StatusCode::kResourceExhausted, "cannot start a background thread");
+    const auto added = timed_.emplace(Clock::now() + delay, std::move(task));
+    if (delay.count() == 0 && idle_workers_ > ready_.size()) return MakeReady(added);
+    if (added == timed_.begin()) wake_dispatcher_.notify_one();
   }
 
  private:
@@ -49,9 +45,9 @@ class TaskPool {
 
   explicit TaskPool(const TaskPool* parents) : parents_(parents) {}
 
-  // Without the mutex, since it can block.
-  template <typename Loop>
-  static bool Start(Loop loop) {
+  // Not a std::thread, whose state a forked child's leak checker would report.
+  template <void (TaskPool::*kLoop)()>
+  bool Start() {
     // The program's signals are for its own threads.
     sigset_t all;
     sigset_t before;
@@ -59,25 +55,20 @@ class TaskPool {
     sigdelset(&all, SIGBUS);
     sigdelset(&all, SIGSEGV);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = true;
-    try {
-      std::thread(std::move(loop)).detach();
-    } catch (const std::exception&) {
-      started = false;
-    }
+    const auto run = [](void* pool) -> void* {
+      (static_cast<TaskPool*>(pool)->*kLoop)();
+      return nullptr;
+    };
+    pthread_t thread;
+    const bool started = pthread_create(&thread, nullptr, run, this) == 0;
+    if (started) pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return started;
   }
 
-  void Queue(Timed& one) {
-    const auto added = timed_.insert(one.extract(one.begin()));
-    if (added == timed_.begin()) wake_dispatcher_.notify_one();
-  }
-
-  // Takes the first of `tasks`.
-  void MakeReady(Timed& tasks) {
+  void MakeReady(Timed::iterator task) {
     if (ready_.empty()) last_progress_ = Clock::now();
-    ready_.insert(tasks.extract(tasks.begin()));
+    ready_.insert(timed_.extract(task));
     wake_worker_.notify_one();
   }
 
@@ -95,20 +86,18 @@ class TaskPool {
     last_progress_ = Clock::now();
     ++workers_;
     lock.unlock();
-    const bool started = Start([this] { Work(); });
+    const bool started = Start<&TaskPool::Work>();
     lock.lock();
     if (started) return;
     --workers_;
     if (!ready_.empty()) RunFirst(lock);
   }
 
-  void Dispatch(Timed& first) {
+  void Dispatch() {
     std::unique_lock lock(mutex_);
-    Queue(first);
-    if (std::exchange(has_dispatcher_, true)) return;
     for (;;) {
       const Clock::time_point now = Clock::now();
-      while (!timed_.empty() && timed_.begin()->first <= now) MakeReady(timed_);
+      while (!timed_.empty() && timed_.begin()->first <= now) MakeReady(timed_.begin());
       const bool stuck = idle_workers_ == 0 && now - last_progress_ >= kPatience;
       if (!ready_.empty() && (workers_ == 0 || stuck)) {
         AddWorker(lock);
