@@ -49,7 +49,7 @@ pager_lib = static_library(
     'survey.cc',
   ),
   include_directories: source_root,
-  dependencies: [pager_deps, dependency('boost')],
+  dependencies: pager_deps,
 )
 
 pager_dep = declare_dependency(

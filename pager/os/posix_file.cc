@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/interprocess/mapped_region.hpp>
 #include <deque>
 #include <format>
 #include <mutex>
@@ -19,8 +18,6 @@
 
 namespace ortet::pager {
 namespace {
-
-namespace ipc = boost::interprocess;
 
 // The kernel caches what one call writes as one unit, and walks all of it whenever a page in it is
 // later written or flushed.
@@ -42,6 +39,16 @@ struct flock DescribeLock(ByteRange range, LockMode mode) {
 bool IsUnsupported(int error) {
   return std::ranges::contains(std::array{EINVAL, ENOTSUP, ENOSYS, EPERM, EACCES, EBADF}, error);
 }
+
+struct Region {
+  Region(void* start, size_t size) : start(start), size(size) {}
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() { munmap(start, size); }
+
+  void* const start;
+  size_t size;
+};
 
 // Reading, writing and mapping, which files on a disk and in memory do alike.
 class MappableFile : public File {
@@ -103,18 +110,22 @@ class MappableFile : public File {
 
   const char* Map(uint64_t size) override {
     const std::scoped_lock lock(regions_mutex_);
-    try {
-      regions_.emplace_back(*this, ipc::read_only, 0, size);
-    } catch (const ipc::interprocess_exception& error) {
-      errno = error.get_native_error();
-      ThrowErrno("map", name_);
+    // Growing in place takes only the difference, where address space may be scarce.
+    if (!regions_.empty() && mremap(largest_, regions_.back().size, size, 0) != MAP_FAILED) {
+      regions_.back().size = size;
+      return largest_;
     }
-    regions_.back().advise(ipc::mapped_region::advice_random);
-    return largest_ = static_cast<char*>(regions_.back().get_address());
+    // The kernel fills addresses downwards, so a mapping this far below the last has room to grow.
+    constexpr uintptr_t kRoom = uintptr_t{64} << 30;
+    const auto last = reinterpret_cast<uintptr_t>(largest_.load());
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): only a hint.
+    void* const hint = last > 2 * kRoom ? reinterpret_cast<void*>(last - kRoom) : nullptr;
+    void* const start = mmap(hint, size, PROT_READ, MAP_SHARED, data_.number(), 0);
+    if (start == MAP_FAILED) ThrowErrno("map", name_);
+    regions_.emplace_back(start, size);
+    madvise(start, size, MADV_RANDOM);
+    return largest_ = static_cast<char*>(start);
   }
-
-  // What mapped_region asks of a file.
-  ipc::mapping_handle_t get_mapping_handle() const { return {data_.number(), false}; }
 
  protected:
   Facts FactsOf(const Descriptor& descriptor) const {
@@ -140,7 +151,7 @@ class MappableFile : public File {
   std::atomic<uint64_t> written_back_ = 0;
   FileId id_;
   std::mutex regions_mutex_;
-  std::deque<ipc::mapped_region> regions_;
+  std::deque<Region> regions_;
 };
 
 class DiskFile final : public MappableFile {
@@ -165,7 +176,7 @@ class DiskFile final : public MappableFile {
 
   void FlushRange(ByteRange range) override {
     // This flushes only because the mapping, though read-only, is of a writable descriptor.
-    const uint64_t system_page = ipc::mapped_region::get_page_size();
+    const uint64_t system_page = getpagesize();
     const uint64_t start = range.offset - range.offset % system_page;
     if (msync(largest_ + start, range.end() - start, MS_SYNC) != 0) ThrowErrno("flush", name_);
   }
