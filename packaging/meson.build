@@ -30,12 +30,12 @@ libortet = library(
 public_dep = declare_dependency(
   link_with: libortet,
   compile_args: public_arguments,
-  include_directories: [codec_include, engine_headers],
+  include_directories: [codec_include, pager_headers, engine_headers],
   dependencies: absl_public,
 )
 meson.override_dependency('ortet', public_dep)
 
-foreach layer : ['codec', 'engine']
+foreach layer : ['codec', 'pager', 'engine']
   install_subdir('..' / layer / 'include/ortet', install_dir: get_option('includedir'))
 endforeach
 

@@ -86,7 +86,7 @@ Snapshot Handle::BeginRead() {
   return overlayfs_watch.active() ? overlayfs_watch.BeginRead(*storage, readers) : readers.Begin();
 }
 
-Stats Handle::GetStats() {
+DatabaseStats Handle::GetStats() {
   fork.Check();
   Pins pins = readers.AllPins(kNever);
   const std::optional<TxnId> oldest = pins.OldestIn({}, kNever);

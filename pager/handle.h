@@ -24,7 +24,7 @@ class Handle : public std::enable_shared_from_this<Handle> {
   Writer& writer();
 
   Snapshot BeginRead();
-  Stats GetStats();
+  DatabaseStats GetStats();
 
   // Drops `use`, a pointer from Open, once all snapshots have ended. If the file closes during this
   // call, a failure is thrown; if later, it goes to on_background_error.

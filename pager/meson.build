@@ -1,3 +1,4 @@
+pager_headers = include_directories('include')
 pager_deps = [absl_public, absl_private, threads, dependency('libxxhash')]
 
 pager_lib = static_library(
@@ -48,12 +49,12 @@ pager_lib = static_library(
     'storage/storage.cc',
     'survey.cc',
   ),
-  include_directories: source_root,
+  include_directories: [source_root, pager_headers],
   dependencies: pager_deps,
 )
 
 pager_dep = declare_dependency(
   link_with: pager_lib,
-  include_directories: source_root,
+  include_directories: [source_root, pager_headers],
   dependencies: pager_deps,
 )

@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "pager/base/options.h"
+#include "ortet/options.h"
 #include "pager/os/file_system.h"
 
 namespace ortet::pager {

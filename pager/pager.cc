@@ -153,7 +153,7 @@ void Pager::FlushDeferred() {
   if (use && !use->options.read_only) use->writer().FlushDeferred();
 }
 
-Stats Pager::GetStats() const { return Use()->GetStats(); }
+DatabaseStats Pager::GetStats() const { return Use()->GetStats(); }
 
 FileSystem& Pager::file_system() const { return handle_->file_system; }
 

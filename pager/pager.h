@@ -7,8 +7,8 @@
 #include <memory>
 #include <mutex>
 
+#include "ortet/options.h"
 #include "pager/base/error.h"
-#include "pager/base/options.h"
 #include "pager/draft/transaction.h"
 #include "pager/os/file_system.h"
 #include "pager/read/snapshot.h"
@@ -59,7 +59,7 @@ class Pager {
   // The same if this handle is open and has deferred commits that may not be durable.
   void FlushDeferred();
 
-  Stats GetStats() const;
+  DatabaseStats GetStats() const;
 
   FileSystem& file_system() const;
   FileId file_id() const;

@@ -13,7 +13,7 @@ INCLUDE = re.compile(r'^#include "((?!absl/|hwy/)[^"]+)"', re.MULTILINE)
 
 def folder_of(include: str) -> str:
     """Public headers are named without their folders."""
-    for start in (ROOT, ROOT / "engine/include", ROOT / "codec/include"):
+    for start in (ROOT, *ROOT.glob("*/include")):
         if (start / include).exists():
             return (start / include).parent.relative_to(ROOT).as_posix()
     return include

@@ -66,18 +66,7 @@ absl::Status Database::Sync() {
 }
 
 absl::StatusOr<DatabaseStats> Database::Stats() const {
-  return Guard([&] {
-    const pager::Stats stats = Engine::Of(*this).pager().GetStats();
-    return DatabaseStats{.commits = stats.commits,
-                         .flushes = stats.flushes,
-                         .bytes_written = stats.bytes_written,
-                         .file_bytes = stats.file_bytes,
-                         .free_bytes = stats.free_bytes,
-                         .pinned_bytes = stats.pinned_bytes,
-                         .latest_commit = stats.latest_commit,
-                         .oldest_snapshot = stats.oldest_snapshot,
-                         .writer_active = stats.writer_active};
-  });
+  return Guard([&] { return Engine::Of(*this).pager().GetStats(); });
 }
 
 absl::Status Database::Write(const WriteCallback& callback) {

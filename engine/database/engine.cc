@@ -16,30 +16,17 @@ Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
 
 }  // namespace
 
-pager::Options PagerOptions(const Options& options) {
-  return {.read_only = options.read_only,
-          .create = options.create,
-          .write_timeout = options.write_timeout,
-          .memory_budget = options.memory_budget,
-          .permissions = options.permissions,
-          .on_background_error = options.on_background_error,
-          .single_machine = options.single_machine};
-}
-
 Database Engine::Open(const std::filesystem::path& path, const Options& options,
                       pager::FileSystem& file_system) {
-  return Wrap(pager::Pager::Open(path, PagerOptions(options), ReplayRecord, file_system), options);
+  return Wrap(pager::Pager::Open(path, options, ReplayRecord, file_system), options);
 }
 
 Database Engine::OpenInMemory(const Options& options) {
-  return Wrap(pager::Pager::OpenInMemory(PagerOptions(options), ReplayRecord), options);
+  return Wrap(pager::Pager::OpenInMemory(options, ReplayRecord), options);
 }
 
 Engine::Engine(std::shared_ptr<pager::Pager> pager, Durability durability)
-    : pager_(std::move(pager)),
-      durability_(durability == Durability::kSync ? pager::Durability::kSync
-                                                  : pager::Durability::kDeferred),
-      writes_(*this, durability) {}
+    : pager_(std::move(pager)), durability_(durability), writes_(*this, durability) {}
 
 Engine::~Engine() { ForgetAtExit(*this); }
 

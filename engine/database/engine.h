@@ -12,8 +12,6 @@
 
 namespace ortet::internal {
 
-pager::Options PagerOptions(const Options& options);
-
 // What a Database is. Writes that are under way keep it alive. Failures are thrown.
 class Engine : public std::enable_shared_from_this<Engine> {
  public:
@@ -56,7 +54,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   const std::shared_ptr<pager::Pager> pager_;
   std::atomic<bool> closed_ = false;
-  const pager::Durability durability_;
+  const Durability durability_;
   WriteQueue writes_;
   TxnHandle latest_write_;  // Under the writer's turn.
 };

@@ -18,7 +18,7 @@ NewFile::NewFile(std::filesystem::path path, bool replace, pager::FileSystem& fi
     if (!replace) ThrowTaken();
     pager::ClaimName(path_, file_system);
   }
-  const pager::Options options = PagerOptions({});
+  const Options options;
   file_ = file_system.Stage(path_, options.permissions);
   database_ = Access::Make<Database>(std::make_shared<Engine>(
       pager::Pager::OpenUnnamed(file_->Open(), options, ReplayRecord, file_system),

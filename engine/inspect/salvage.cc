@@ -57,7 +57,7 @@ class Salvager {
     const auto failure = btree::DamageFrom([&] {
       const auto txn = target_.pager().BeginWrite();
       const pager::Root root = ReplayRecord(*txn, txn->root(), origin_.records);
-      txn->Commit(root, std::nullopt, pager::Durability::kSync);
+      txn->Commit(root, std::nullopt, Durability::kSync);
     });
     if (failure)
       origin_.doubt = std::string("the latest commits cannot be replayed: ") + failure->what();

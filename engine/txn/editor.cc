@@ -69,7 +69,7 @@ pager::Root Editor::Spill() {
   return catalog_.Write();
 }
 
-void Editor::Commit(pager::Durability durability) {
+void Editor::Commit(Durability durability) {
   const pager::Root root = Spill();
   txn_.Commit(root, record_.bytes(), durability);
 }

@@ -116,7 +116,7 @@ class Editor {
   pager::Root Spill();
 
   void StopLogging() { record_.Abandon(); }
-  void Commit(pager::Durability durability);
+  void Commit(Durability durability);
 
  private:
   void Create(OpenObject& object, const Change& change);

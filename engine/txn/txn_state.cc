@@ -31,8 +31,7 @@ TxnHandle TxnState::BeginRead(pager::Snapshot snapshot) {
   return state.release()->Start();
 }
 
-TxnHandle TxnState::BeginWrite(std::unique_ptr<pager::Transaction> txn,
-                               pager::Durability durability) {
+TxnHandle TxnState::BeginWrite(std::unique_ptr<pager::Transaction> txn, Durability durability) {
   Taken state(Pool<TxnState>::Take());
   state->write_ = std::make_unique<WriteState>(std::move(txn), durability, state->objects_);
   return state.release()->Start();

@@ -17,7 +17,7 @@ namespace ortet::internal {
 
 // What only a write transaction has.
 struct WriteState {
-  WriteState(std::unique_ptr<pager::Transaction> transaction, pager::Durability commit_durability,
+  WriteState(std::unique_ptr<pager::Transaction> transaction, Durability commit_durability,
              OpenObjects& objects)
       : txn(std::move(transaction)),
         editor(*txn, txn->root(), objects),
@@ -26,7 +26,7 @@ struct WriteState {
   std::unique_ptr<pager::Transaction> txn;
   Editor editor;
   Savepoints savepoints{editor};
-  pager::Durability durability;
+  Durability durability;
 
   // A callback of Database::Write has the transaction, which others share, and cannot end it.
   bool in_callback = false;
@@ -40,8 +40,7 @@ struct WriteState {
 class TxnState {
  public:
   static TxnHandle BeginRead(pager::Snapshot snapshot);
-  static TxnHandle BeginWrite(std::unique_ptr<pager::Transaction> txn,
-                              pager::Durability durability);
+  static TxnHandle BeginWrite(std::unique_ptr<pager::Transaction> txn, Durability durability);
 
   // Both end the transaction, whatever happens. End does nothing if it has ended.
   static void Commit(const WriteTxn& txn);

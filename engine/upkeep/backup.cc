@@ -26,7 +26,7 @@ void Copy(const pager::Snapshot& snapshot, pager::Transaction& txn) {
   }
   CatalogRoot root = source.root();
   root.tree = catalog.Finish();
-  txn.Commit(root.ToRoot(), std::nullopt, pager::Durability::kSync);
+  txn.Commit(root.ToRoot(), std::nullopt, Durability::kSync);
 }
 
 }  // namespace

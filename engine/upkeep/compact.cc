@@ -54,7 +54,7 @@ class Pass {
       catalog.Put(name, entry);
     }
     // No row has changed, so there is nothing to log.
-    txn.Commit(catalog.Write(), std::nullopt, pager::Durability::kSync);
+    txn.Commit(catalog.Write(), std::nullopt, Durability::kSync);
     changed_ = true;
     return done;
   }
@@ -110,7 +110,7 @@ class Compaction {
     // The first commit frees the log and the free space's own pages, for the second to cut off.
     for (int round = 0; round < 2; ++round) {
       const auto txn = pager_.BeginWrite(Placement::kLowest);
-      txn->Commit(txn->root(), std::nullopt, pager::Durability::kSync);
+      txn->Commit(txn->root(), std::nullopt, Durability::kSync);
     }
     const auto txn = pager_.BeginWrite(Placement::kLowest);
     pages_ = txn->page_count();

@@ -16,6 +16,14 @@ inline constexpr uint32_t kFirstDataPage = 3;
 constexpr TxnId After(TxnId id, uint64_t commits = 1) { return TxnId{Number(id) + commits}; }
 constexpr uint64_t BytesIn(uint64_t pages) { return pages * kPageSize; }
 
+// Where a transaction puts its pages.
+enum class Placement {
+  kAdjacent,  // Together, so that they take few writes.
+  // For compaction: as low in the file as they fit. The commit is a checkpoint, even if nothing
+  // changed; it gives up the log, moves the free-space pages down and truncates the file.
+  kLowest,
+};
+
 struct PageRun {
   uint32_t first = 0;
   uint32_t count = 0;

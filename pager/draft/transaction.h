@@ -6,7 +6,8 @@
 #include <optional>
 #include <string_view>
 
-#include "pager/base/options.h"
+#include "ortet/options.h"
+#include "pager/base/format.h"
 #include "pager/base/page.h"
 #include "pager/os/process.h"
 #include "pager/pages/page_store.h"

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "pager/base/options.h"
+#include "ortet/options.h"
 #include "pager/draft/transaction.h"
 #include "pager/headers/tip.h"
 #include "pager/os/background.h"

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "pager/base/options.h"
+#include "ortet/options.h"
 #include "pager/space/free_map.h"
 #include "pager/space/pending.h"
 #include "pager/space/pins.h"
