@@ -11,11 +11,15 @@ FOLDER = re.compile(r"^\| `([\w/]+)/` \|", re.MULTILINE)
 INCLUDE = re.compile(r'^#include "((?!absl/|hwy/)[^"]+)"', re.MULTILINE)
 
 
+def layer_of(path: Path) -> str:
+    return path.parent.relative_to(ROOT).as_posix().removesuffix("/detail")
+
+
 def folder_of(include: str) -> str:
     """Public headers are named without their folders."""
     for start in (ROOT, *ROOT.glob("*/include")):
         if (start / include).exists():
-            return (start / include).parent.relative_to(ROOT).as_posix()
+            return layer_of(start / include)
     return include
 
 
@@ -23,10 +27,10 @@ def faults(order: list[str]) -> Iterator[str]:
     for top in sorted({folder.split("/")[0] for folder in order}):
         for path in sorted([*(ROOT / top).rglob("*.h"), *(ROOT / top).rglob("*.cc")]):
             name = path.relative_to(ROOT)
-            if name.parent.as_posix() not in order:
+            if layer_of(path) not in order:
                 yield f"{name}: its folder is not in the table"
                 continue
-            allowed = order[order.index(name.parent.as_posix()) :]
+            allowed = order[order.index(layer_of(path)) :]
             if top == "codec":  # It is usable alone.
                 allowed = [folder for folder in allowed if folder.startswith(top)]
             for include in INCLUDE.findall(path.read_text(encoding="utf-8")):

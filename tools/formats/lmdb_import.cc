@@ -76,7 +76,8 @@ LmdbImporter::LmdbImporter(Loader& loader, const LmdbImport& options)
 
 void LmdbImporter::BeginDatabase(const std::optional<std::string>& name,
                                  const LmdbSettings& header) {
-  current_ = {.info = {}, .settings = header};
+  current_ = Imported();
+  current_.settings = header;
   current_.info.name = ChooseName(name);
   current_.info.kind = header.dupsort != 0 ? ObjectKind::kIndex : ObjectKind::kTable;
   target_ = nullptr;
