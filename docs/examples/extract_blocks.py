@@ -14,7 +14,17 @@ from pathlib import Path
 
 BLOCK = re.compile(r"^ *```cpp\n(.*?)^ *```|<!-- cpp:(.*?)-->", re.MULTILINE | re.DOTALL)
 INCLUDE = re.compile(r"^ *#include.*", re.MULTILINE)
-HEADERS = "ortet/ortet.h chrono cstdint iostream optional ranges string tuple vector".split()
+HEADERS = [
+    "ortet/ortet.h",
+    "chrono",
+    "cstdint",
+    "iostream",
+    "optional",
+    "ranges",
+    "string",
+    "tuple",
+    "vector",
+]
 PARAMETERS = """absl::StatusOr<ortet::Database>& db, absl::StatusOr<ortet::WriteTxn>& txn,
     absl::StatusOr<ortet::ReadTxn>& snapshot"""
 
