@@ -79,7 +79,7 @@ Located AmongFloats(const Datum& number, ColumnType type) {
   const Float nearest = *in_range;
   if (type == ColumnType::kDecimal) return {Side::kAt, nearest};
   const auto order = number <=> AmongInts(nearest).value;
-  return {order == 0 ? Side::kAt : AwayFromZero(order < 0), nearest};
+  return {std::is_eq(order) ? Side::kAt : AwayFromZero(std::is_lt(order)), nearest};
 }
 
 Located AmongNumbers(const Datum& number, ColumnType type, ColumnType column) {

@@ -35,7 +35,8 @@ Database& Database::operator=(Database&& other) noexcept {
 Database::~Database() { internal::CloseAndReport(engine_); }
 
 absl::Status Database::Close() {
-  return Guard([engine = engine_] {
+  const std::shared_ptr<Engine> engine = engine_;  // A callback may destroy the Database.
+  return Guard([&] {
     if (engine == nullptr || engine->Close()) return;
     internal::Refuse("queued writes wait for this thread's transaction, and will run once it ends",
                      absl::StatusCode::kFailedPrecondition);

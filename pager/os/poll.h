@@ -8,7 +8,7 @@ namespace ortet::pager {
 
 // For waits on other processes: the kernel's wait for a lock has no timeout.
 template <typename Condition>
-bool PollUntil(std::chrono::steady_clock::time_point deadline, Condition condition) {
+bool PollUntil(std::chrono::steady_clock::time_point deadline, const Condition& condition) {
   using Clock = std::chrono::steady_clock;
   constexpr Clock::duration kLongestPause = std::chrono::milliseconds(1);
   for (Clock::duration pause = std::chrono::microseconds(20); !condition(); pause += pause / 4) {

@@ -58,8 +58,9 @@ std::mutex& ProcessMutex() { return Process::mutex.value; }
 
 void Abandon(std::shared_ptr<void> inherited) noexcept {
   const std::scoped_lock lock(ProcessMutex());
-  static auto& abandoned = *new std::forward_list<std::shared_ptr<void>>;
-  abandoned.push_front(std::move(inherited));
+  static constinit Immortal<std::optional<std::forward_list<std::shared_ptr<void>>>> abandoned;
+  if (!abandoned.value) abandoned.value.emplace();
+  abandoned.value->push_front(std::move(inherited));
 }
 
 void ForkWatch::ThrowInherited() {

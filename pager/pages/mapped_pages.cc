@@ -129,7 +129,7 @@ const Page& MappedReader::KeepLastPage(PageRef ref, const Page& page) const {
   if (last_page_copy_.compare_exchange_strong(none, copy.get())) return copy.release()->front();
   // Another thread was first, or a draft has put a second page in this place.
   const Page* const kept = CopyOfLastPage(ref);
-  return kept != nullptr ? *kept : page;
+  return *(kept != nullptr ? kept : &page);
 }
 
 std::string_view MappedReader::ReadExtent(const ExtentRef& ref, bool confirm) const {

@@ -125,6 +125,7 @@ class LiveDamageTest : public testing::Test {
       groups[{page.tree, page.kind, page.level}].push_back(number);
     }
     std::vector<std::vector<uint32_t>> nodes;
+    nodes.reserve(groups.size());
     for (auto& [place, pages] : groups) nodes.push_back(std::move(pages));
     return nodes;
   }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -156,10 +158,8 @@ std::string Counted(uint64_t count, std::string_view noun) {
 
 std::string ByteSize(uint64_t bytes) {
   if (bytes < 1024) return std::to_string(bytes) + " B";
-  auto size = static_cast<double>(bytes) / 1024;
-  const char* prefix = "KMGTPE";
-  for (; size >= 1024; size /= 1024) ++prefix;
-  return absl::StrFormat("%.1f %ciB", size, *prefix);
+  const int power = (std::bit_width(bytes) - 1) / 10;
+  return absl::StrFormat("%.1f %ciB", std::ldexp(bytes, -10 * power), " KMGTPE"[power]);
 }
 
 }  // namespace ortet::tools
