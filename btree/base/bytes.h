@@ -59,8 +59,7 @@ inline std::string_view TakeBytes(std::string_view& input, uint64_t size) {
 }
 
 inline std::string_view TakeSized(std::string_view& input) {
-  const uint64_t size = TakeVarint(input);
-  return TakeBytes(input, size);
+  return TakeBytes(input, TakeVarint(input));
 }
 
 template <typename T>
@@ -70,7 +69,7 @@ T Take(std::string_view& input) {
 
 inline void AppendVarint(std::string& output, uint64_t value) {
   char buffer[kMaxVarintSize];
-  output.append(buffer, PutVarint(buffer, value) - buffer);
+  output.append(buffer, PutVarint(buffer, value));
 }
 
 inline void AppendSized(std::string& output, std::string_view bytes) {

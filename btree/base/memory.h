@@ -1,7 +1,9 @@
 // Reading, writing, copying and prefetching bytes at any alignment.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -22,11 +24,27 @@ void Store(char* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+inline void AddTo(char* sum, uint64_t amount) { Store(sum, Load<uint64_t>(sum) + amount); }
+
 using pager::BytesOf;
 
 // Whether the first `size` < 8 bytes are the same. All 8 are read.
 inline bool WordsStartAlike(const char* a, const char* b, size_t size) {
   return ((Load<uint64_t>(a) ^ Load<uint64_t>(b)) & ~(UINT64_MAX << 8 * size)) == 0;
+}
+
+// The first 4 bytes, padded with zeros, as a number that sorts as they do.
+inline uint32_t LeadingBytes(std::string_view bytes) {
+  if (bytes.size() >= sizeof(uint32_t)) return std::byteswap(Load<uint32_t>(bytes.data()));
+  uint32_t number = 0;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    number |= uint32_t{static_cast<uint8_t>(bytes[i])} << (24 - 8 * i);
+  }
+  return number;
+}
+
+inline size_t SharedPrefixSize(std::string_view a, std::string_view b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
 }
 
 inline constexpr size_t kCacheLine = 64;
@@ -63,7 +81,8 @@ void CopyEnds(char* to, std::string_view from) {
 [[gnu::always_inline]] inline void Copy(char* to, std::string_view from) {
   const size_t size = from.size();
   if (size > 16) {
-    size <= 32 ? CopyEnds<16>(to, from) : void(std::memmove(to, from.data(), size));
+    if (size <= 32) return CopyEnds<16>(to, from);
+    std::memmove(to, from.data(), size);
   } else if (size >= 8) {
     CopyEnds<8>(to, from);
   } else if (size >= 4) {

@@ -28,14 +28,13 @@ bool SweepEntries(Writer& writer, Bookmark& at, Effort& effort, EnterLeaf enter_
   return !more;
 }
 
-// Calls `sweep` on the tree of ids that the writer's entry holds.
-template <typename Sweep>
-bool SweepNested(Writer& index, Bookmark& at, Sweep sweep) {
+// Calls Pack or Relocate on the tree of ids that the writer's entry holds.
+bool SweepNested(Writer& index, Bookmark& at, auto sweep, auto&... arguments) {
   const std::string_view value = index.Value();
   NestedWriter ids(index, NestedTree::Kind(value), NestedTree::Root(value));
   if (!at.nested) at.nested = std::make_unique<Bookmark>();
-  const bool done = sweep(ids, *at.nested);
-  if (ids.root().ref.dirty()) ids.Attach({}, true);
+  const bool done = sweep(ids, *at.nested, arguments...);
+  if (ids.root().ref.dirty()) ids.StoreInIndex({}, true);
   if (done) at.nested.reset();
   return done;
 }
@@ -47,7 +46,7 @@ bool TryMoveInline(Writer& index, Effort& effort) {
   if (!inline_value) return false;
   KeyBuffer buffer;
   const std::string key(index.Key(buffer));
-  ids.Dissolve(*inline_value);
+  ids.ReplaceWithInline(*inline_value);
   effort.AddWritten(1);
   index.Seek(key);  // The leaf may have split.
   return true;
@@ -57,38 +56,25 @@ bool PackSets(Writer& index, Bookmark& at, Effort& effort) {
   const auto pack_set = [&] {
     if (!index.leaf().HasNestedTree(index.index())) return true;
     effort.AddRead(1);
-    if (TryMoveInline(index, effort)) return at.nested.reset(), true;
-    return SweepNested(index, at,
-                       [&](Writer& ids, Bookmark& nested) { return Pack(ids, nested, effort); });
+    if (!TryMoveInline(index, effort)) return SweepNested(index, at, Pack, effort);
+    at.nested.reset();
+    return true;
   };
   return SweepEntries(index, at, effort, [] {}, pack_set);
 }
 
-bool PackBlocks(Writer& blocks, Bookmark& at, Effort& effort) {
-  Cursor cursor;
-  do {
-    cursor.Reset(blocks.tree());
-    cursor.Seek(at.key);
-    if (!cursor.Settle()) return true;
-    const BlockRun run = ReadBlockRun(cursor);
-    effort.Add(2 * run.bytes_read);
-    if (run.joined) {
-      blocks.EraseRange(run.blocks.front().key, run.next_key);
-      for (const BlockRun::Block& block : run.blocks) blocks.Put(block.key, block.bytes);
-    }
-    if (!run.next_key) return true;
-    at.key = *run.next_key;
-  } while (!effort.spent());
-  return false;
-}
-
-bool PackLevel(Writer& writer, int level, Bookmark& at, Effort& effort) {
-  do {
-    std::optional<std::string> next = writer.PackSiblings(at.key, level, effort);
-    if (!next) return true;
-    at.key = *std::move(next);
-  } while (!effort.spent());
-  return false;
+// Joins a run of blocks of ids, from the key's on. Returns the key to go on from, if any.
+std::optional<std::string> PackBlocks(Writer& blocks, std::string_view key, Effort& effort) {
+  Cursor cursor(blocks.tree());
+  cursor.Seek(key);
+  if (!cursor.Settle()) return std::nullopt;
+  const BlockRun run = ReadBlockRun(cursor);
+  effort.Add(2 * run.bytes_read);
+  if (run.joined) {
+    blocks.EraseRange(run.blocks.front().key, run.next_key);
+    for (const BlockRun::Block& block : run.blocks) blocks.Put(block.key, block.bytes);
+  }
+  return run.next_key;
 }
 
 // Each run of siblings ends in a node that is not full, so the leaves' parents are filled first to
@@ -96,9 +82,15 @@ bool PackLevel(Writer& writer, int level, Bookmark& at, Effort& effort) {
 int LevelOfPhase(int phase) { return std::abs(phase - 2); }
 
 bool PackPhase(Writer& writer, Bookmark& at, Effort& effort) {
-  if (at.phase > 0) return PackLevel(writer, LevelOfPhase(at.phase), at, effort);
-  if (writer.tree().kind == PageKind::kIndex) return PackSets(writer, at, effort);
-  return writer.tree().kind != PageKind::kIdBlocks || PackBlocks(writer, at, effort);
+  if (at.phase == 0 && writer.tree().kind == PageKind::kIndex) return PackSets(writer, at, effort);
+  if (at.phase == 0 && writer.tree().kind != PageKind::kIdBlocks) return true;
+  do {
+    auto next = at.phase == 0 ? PackBlocks(writer, at.key, effort)
+                              : writer.PackSiblings(at.key, LevelOfPhase(at.phase), effort);
+    if (!next) return true;
+    at.key = *std::move(next);
+  } while (!effort.spent());
+  return false;
 }
 
 }  // namespace
@@ -120,9 +112,7 @@ bool Relocate(Writer& writer, Bookmark& at, Effort& effort, const ShouldMove& sh
     if (!leaf.OwnsPages(i)) return true;
     writer.MoveExtents(should_move, effort);
     return !writer.leaf().HasNestedTree(i) ||
-           SweepNested(writer, at, [&](Writer& ids, Bookmark& nested) {
-             return Relocate(ids, nested, effort, should_move);
-           });
+           SweepNested(writer, at, Relocate, effort, should_move);
   };
   return SweepEntries(
       writer, at, effort, [&] { writer.MovePath(should_move, effort); }, move_entry);

@@ -1,7 +1,7 @@
 #include "btree/compact/tree_builder.h"
 
 #include "btree/ids/set_packing.h"
-#include "btree/read/extent_read_ahead.h"
+#include "btree/read/read_ahead.h"
 
 namespace ortet::btree {
 
@@ -12,6 +12,7 @@ void TreeBuilder::Add(std::string_view key, std::string_view value) {
 }
 
 void TreeBuilder::AddAll(const Tree& source) {
+  assert(source.kind == writer_.tree().kind);
   const Subtree before = writer_.root();
   Cursor cursor(source);
   ValueReadAhead read_ahead;
@@ -22,27 +23,25 @@ void TreeBuilder::AddAll(const Tree& source) {
     } else if (writer_.AppendLeaves(cursor)) {
       SpillIfLarge();
     } else {
-      read_ahead.Before(*source.pages, cursor.leaf(), cursor.index(), 1);
+      const Node leaf = cursor.leaf();
+      const int i = cursor.index();
+      read_ahead.Before(*source.pages, leaf, i, 1);
       const std::string_view value = cursor.Value();
-      if (cursor.leaf().HasNestedTree(cursor.index())) {
+      if (leaf.HasNestedTree(i)) {
         AddSet(cursor.Key(buffer),
                {source.pages, NestedTree::Kind(value), NestedTree::Root(value)});
       } else {
         Add(cursor.Key(buffer), value);
       }
-      ConfirmExtents(cursor);
-      cursor.set_index(cursor.index() + 1);
+      // Only now, since damage could reach the extents until they had been copied.
+      for (const auto& extent : {leaf.KeyExtent(i), leaf.ValueExtent(i)}) {
+        if (extent) source.pages->ConfirmExtent(*extent);
+      }
+      cursor.Skip(1);
     }
   }
   if (writer_.root().weight - before.weight != source.root.weight) {
     ThrowMalformed("a tree holds other than it counts");
-  }
-}
-
-void TreeBuilder::ConfirmExtents(const Cursor& source) {
-  const Node leaf = source.leaf();
-  for (const auto& extent : {leaf.KeyExtent(source.index()), leaf.ValueExtent(source.index())}) {
-    if (extent) source.tree().pages->ConfirmExtent(*extent);
   }
 }
 

@@ -20,9 +20,6 @@ class TreeBuilder {
   // Adds all of a tree of the same kind, which may be in another file. Its pages are CopiedPages.
   void AddAll(const Tree& source);
 
-  // Call once the current entry has been added, since damage can reach extents until then.
-  static void ConfirmExtents(const Cursor& source);
-
   // Seals and writes what is left of the tree.
   Subtree Finish();
 

@@ -21,18 +21,20 @@ bool IsInline(const Entry& row) {
 }  // namespace
 
 size_t Writer::PutSome(std::span<const Entry> rows) {
+  assert(!rows.empty() && !IsWeighted(tree_.kind));
   const bool fills_left = std::exchange(left_unfilled_, false);
   const Entry& first = rows.front();
   const bool found = Seek(first.key);
   if ((!found || fills_left) && path_.height != 0 && IsInline(first)) {
     const size_t count = CountForLeaf(rows);
     const bool many = count >= kRowsWorthMerging + leaf().count() / 8;
-    const size_t bytes = count * (sizeof(Slot) + first.key.size() + first.value.size());
+    const size_t bytes = count * (kEntryOverhead + first.key.size() + first.value.size());
     // Where rows are far apart, shifting to a sibling as Insert does fills leaves better.
-    const bool overflows = count >= kRowsWorthMerging && leaf().used_bytes() + bytes > kHeapEnd;
+    const bool overflows =
+        count >= kRowsWorthMerging && leaf().used_bytes() + bytes > kNodeCapacity;
     if (fills_left || many || overflows) return MergeIntoLeaf(rows, count, fills_left);
   }
-  found ? Replace(first.value) : Insert(first.key, first.value);
+  PutHere(found, first.key, first.value);
   return 1;
 }
 
@@ -57,19 +59,16 @@ bool Writer::IsForNextLeaf(const Entry& row) const {
   return after_next < NodeAt(1).count() && row.key < NodeAt(1).StoredKey(after_next, buffer);
 }
 
-// Takes some of the first `in_leaf` rows, and returns how many. It leaves every leaf full but the
-// last. If the next step cannot fill that one, it shares with the one before, or a leaf that is
-// full would shed a nearly empty one in every run.
+// Merges some of the first `in_leaf` rows into full leaves, and returns how many. The last leaf is
+// left for the next call to fill, or if no row will, is evened out with the one before. Otherwise
+// each run would split a nearly empty leaf off a full one.
 size_t Writer::MergeIntoLeaf(std::span<const Entry> rows, size_t in_leaf, bool fills_left) {
   ConfirmPath();
   const Node node = leaf();
   const int own = IndexInParent(0);
   const int first = fills_left && own > 0 ? own - 1 : own;
   Packer packer(tree_.kind, 0, tree_id_);
-  if (first != own) {
-    const Node left = ReadConfirmedChild(*store_, NodeAt(1), first);
-    packer.Add(left, 0, left.count());
-  }
+  if (first != own) packer.AddNode(ReadConfirmedChild(*store_, NodeAt(1), first));
   const int count_before = packer.size() + node.count();
 
   size_t count = 0;
@@ -85,13 +84,13 @@ size_t Writer::MergeIntoLeaf(std::span<const Entry> rows, size_t in_leaf, bool f
       packer.NodeSize(cuts.size() > 1 ? cuts[cuts.size() - 2] : 0, packer.size());
   const bool goes_on_here = count < in_leaf && IsInline(rows[count]);
   const bool goes_on_next = count == in_leaf && count < rows.size() && IsForNextLeaf(rows[count]);
-  if (!goes_on_here && !goes_on_next && last_size < kHeapEnd / 2) packer.EvenOutLastTwo(cuts);
+  if (!goes_on_here && !goes_on_next && last_size < kNodeCapacity / 2) packer.EvenOutLastTwo(cuts);
 
   MakePathWritable(1);
   const int added = packer.size() - count_before;
   AddToTotals(0, added, added);
-  Install(0, Rebuild(0, first, own - first + 1, packer, cuts));
-  left_unfilled_ = goes_on_next && last_size < kHeapEnd * 7 / 8;
+  LinkIntoParent(0, Rebuild(0, first, own - first + 1, packer, cuts));
+  left_unfilled_ = goes_on_next && last_size < kNodeCapacity * 7 / 8;
   return count;
 }
 
@@ -99,6 +98,7 @@ size_t Writer::MergeIntoLeaf(std::span<const Entry> rows, size_t in_leaf, bool f
 void Writer::AddMerged(Packer& packer, std::span<const Entry> rows) {
   const Node node = leaf();
   const size_t count = rows.size();
+  assert(std::ranges::adjacent_find(rows, std::greater_equal(), &Entry::key) == rows.end());
   int kept = 0;  // The leaf's entries before this one are in the packer, or replaced.
   KeyBuffer buffer;
   for (size_t i = 0; i < count;) {

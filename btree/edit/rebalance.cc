@@ -1,12 +1,13 @@
-// The part of Writer that splits, merges and shifts between nodes.
+// The part of Writer that splits, joins and shifts between nodes.
 #include <algorithm>
+#include <utility>
 
 #include "btree/edit/writer.h"
 
 namespace ortet::btree {
 namespace {
 
-constexpr size_t kUnderfull = kHeapEnd / 4;
+constexpr size_t kUnderfull = kNodeCapacity / 4;
 
 // A node is rebuilt only if that leaves this much room in it, so that the cost is spread over
 // several later inserts.
@@ -14,7 +15,7 @@ constexpr size_t kRoomWorthMaking = 192;
 
 }  // namespace
 
-// Puts a node with no slots above the root, or in place of none.
+// Puts a node with no entries above the root, or in place of none.
 void Writer::GrowRoot() {
   if (path_.height == kMaxHeight) ThrowMalformed("a tree is too deep");
   Page& page = store_->Allocate(tree_.root.ref);
@@ -35,15 +36,16 @@ void Writer::ShrinkRoot() {
 }
 
 void Writer::InsertEntries(int level, int index, std::span<const Entry> entries) {
+  assert(IsWritableFrom(*store_, tree_, path_, level));
   while (!entries.empty() && WritableAt(level).TryInsert(index, entries.front())) {
     entries = entries.subspan(1);
     ++index;
   }
-  if (!entries.empty()) Install(level, Overflow(level, index, entries));
+  if (!entries.empty()) LinkIntoParent(level, MakeRoomFor(level, index, entries));
 }
 
-// What the slots owned has been released. A node left with none goes too.
-void Writer::RemoveSlots(int level, int begin, int end) {
+// What the entries owned has been released. A node left with none goes too.
+void Writer::RemoveEntries(int level, int begin, int end) {
   MutableNode node = WritableAt(level);
   if (level > 0) Unposition();
   if (end - begin < node.count()) {
@@ -64,7 +66,7 @@ void Writer::RemoveSlots(int level, int begin, int end) {
   }
   const int child = path_.steps[level + 1].index;
   if (const auto extent = NodeAt(level + 1).KeyExtent(child)) store_->FreeExtent(*extent);
-  RemoveSlots(level + 1, child, child + 1);
+  RemoveEntries(level + 1, child, child + 1);
 }
 
 void Writer::FixIfUnderfull(int level) {
@@ -72,12 +74,13 @@ void Writer::FixIfUnderfull(int level) {
     if (level > 0) ShrinkRoot();
   } else if (NodeAt(level).used_bytes() < kUnderfull) {
     if (NodeAt(level + 1).count() == 1) return FixIfUnderfull(level + 1);
-    Install(level, Merge(level));
+    LinkIntoParent(level, JoinWithSibling(level));
   }
 }
 
 // Judged by the parent's counts, which spares reading both.
 int Writer::EmptierSibling(int level) const {
+  assert(!IsRoot(level) && NodeAt(level + 1).count() > 1);
   const Node parent = NodeAt(level + 1);
   const int i = path_.steps[level + 1].index;
   if (i == 0) return 1;
@@ -93,51 +96,40 @@ void Writer::PackPair(Packer& packer, int level, int sibling, int index,
   const int left = std::min(own, sibling);
   for (const int child : {left, left + 1}) {
     const Node node = child == own ? NodeAt(level) : ReadConfirmedChild(*store_, parent, child);
-    int begin = 0;
-    if (level > 0 && child != left) {
-      packer.Add({parent.StoredKey(child, separator), node.StoredValue(begin++)});
-    }
-    if (child == own && !entries.empty()) {
-      packer.Add(node, begin, index);
-      for (const Entry& entry : entries) packer.Add(entry);
-      begin = index;
-    }
-    packer.Add(node, begin, node.count());
+    const std::string_view key =
+        child == left || level == 0 ? "" : parent.StoredKey(child, separator);
+    packer.AddNode(node, key, child == own ? index : 0, child == own ? entries : entries.first(0));
   }
 }
 
-Writer::Replacement Writer::Overflow(int level, int index, std::span<const Entry> entries) {
+// Lays the node out afresh with entries that did not fit, alone, with a sibling or split in two.
+Writer::Replacement Writer::MakeRoomFor(int level, int index, std::span<const Entry> entries) {
   const Node node = NodeAt(level);
   const int own = IndexInParent(level);
   const bool appending = index == node.count() && OnRightEdge(level);
-  if (appending && level == 0 && node.count() != 0) {
-    const Entry& entry = entries.front();
-    const size_t rest_size = entry.key.size() - SharedPrefixSize(entry.key, node.prefix());
-    const size_t cell_size = Slot(0, rest_size, entry.value_code(), 0).cell_size();
-    if (node.used_bytes() + sizeof(Slot) + cell_size > kHeapEnd) return StartLeaf(entry);
+  if (appending && level == 0 && node.count() != 0 &&
+      node.used_bytes() + node.SizeOf(entries.front()) > kNodeCapacity) {
+    return StartLeaf(entries.front());
   }
   size_t size = node.used_bytes();
-  for (const Entry& entry : entries) size += sizeof(Slot) + entry.value.size();
-  const bool full = size + kRoomWorthMaking > kHeapEnd;
+  for (const Entry& entry : entries) size += kEntryOverhead + entry.value.size();
+  const bool full = size + kRoomWorthMaking > kNodeCapacity;
   Packer packer(tree_.kind, level, tree_id_);
 
   // Shifting into a sibling before splitting fills pages better than the usual 69%.
   if (full && !appending && !IsRoot(level) && NodeAt(level + 1).count() > 1) {
     const int sibling = EmptierSibling(level);
     const size_t sibling_size = ReadChild(*store_, NodeAt(level + 1), sibling).used_bytes();
-    if (size + sibling_size + 2 * kRoomWorthMaking <= 2 * kHeapEnd) {
+    if (size + sibling_size + 2 * kRoomWorthMaking <= 2 * kNodeCapacity) {
       KeyBuffer separator;
       PackPair(packer, level, sibling, index, entries, separator);
       return Rebuild(level, std::min(own, sibling), 2, packer, packer.CutInHalf());
     }
   }
 
-  packer.Add(node, 0, index);
-  for (const Entry& entry : entries) packer.Add(entry);
-  packer.Add(node, index, node.count());
-  if (appending) return Rebuild(level, own, 1, packer, packer.CutFull());
-  const bool fits = packer.NodeSize(0, packer.size()) + kRoomWorthMaking / 2 <= kHeapEnd;
-  return Rebuild(level, own, 1, packer, fits ? Packer::Cuts{packer.size()} : packer.CutInHalf());
+  packer.AddNode(node, {}, index, entries);
+  return Rebuild(level, own, 1, packer,
+                 appending ? packer.CutFull() : packer.CutIfFull(kRoomWorthMaking / 2));
 }
 
 // Leaves the last leaf as it is, and puts the entry in a new one after it.
@@ -147,20 +139,17 @@ Writer::Replacement Writer::StartLeaf(const Entry& entry) {
   Packer packer(tree_.kind, 0, tree_id_);
   packer.Add(last, last.count() - 1, last.count());
   packer.Add(entry);
-  Subtree kept = last.Total(0, last.count());
-  kept.ref = RefAt(0);
   const Subtree started = BuildNode(packer, 1, 2);
-  return {IndexInParent(0), 1, {{{}, kept}, {Separator(packer, 0, 1), started}}};
+  return {IndexInParent(0), 1, {{{}, last.Total(RefAt(0))}, {Separator(packer, 0, 1), started}}};
 }
 
-Writer::Replacement Writer::Merge(int level) {
+Writer::Replacement Writer::JoinWithSibling(int level) {
   const int sibling = EmptierSibling(level);
   Packer packer(tree_.kind, level, tree_id_);
   KeyBuffer separator;
   PackPair(packer, level, sibling, 0, {}, separator);
-  const bool fits = packer.NodeSize(0, packer.size()) + kRoomWorthMaking <= kHeapEnd;
-  return Rebuild(level, std::min(path_.steps[level + 1].index, sibling), 2, packer,
-                 fits ? Packer::Cuts{packer.size()} : packer.CutInHalf());
+  const int first = std::min(IndexInParent(level), sibling);
+  return Rebuild(level, first, 2, packer, packer.CutIfFull(kRoomWorthMaking));
 }
 
 // Between leaves, the shortest key that separates them. Between inner nodes, the key that the
@@ -182,19 +171,16 @@ Subtree Writer::BuildNode(const Packer& packer, int begin, int end) {
   PageRef ref;
   Page& page = store_->Allocate(ref);
   packer.Build(begin, end, page);
-  Subtree built = Node(page).Total(0, end - begin);
-  built.ref = ref;
-  return built;
+  return Node(page).Total(ref);
 }
 
 Writer::Replacement Writer::Rebuild(int level, int first, int replaced, const Packer& packer,
                                     const Packer::Cuts& cuts) {
   Unposition();
+  assert(!cuts.empty() && cuts.back() == packer.size());
   Replacement replacement{first, replaced, {}};
-  int begin = 0;
-  for (const int end : cuts) {
-    replacement.nodes.push_back({{}, BuildNode(packer, begin, end)});
-    begin = end;
+  for (int begin = 0; const int end : cuts) {
+    replacement.nodes.push_back({{}, BuildNode(packer, std::exchange(begin, end), end)});
   }
   for (size_t i = 1; i < cuts.size(); ++i) {
     replacement.nodes[i].separator = Separator(packer, level, cuts[i - 1]);
@@ -206,8 +192,7 @@ Writer::Replacement Writer::Rebuild(int level, int first, int replaced, const Pa
   }
   const Node parent = NodeAt(level + 1);
   for (int i = first; i < first + replaced; ++i) {
-    const Node old = ReadChild(*store_, parent, i);
-    store_->Free(parent.Child(i).ref, old.page());
+    store_->Free(parent.Child(i).ref, ReadChild(*store_, parent, i).page());
     // Above the leaves, a separator has moved down into the new nodes instead.
     const auto extent = i > first && level == 0 ? parent.KeyExtent(i) : std::nullopt;
     if (extent) store_->FreeExtent(*extent);
@@ -216,9 +201,10 @@ Writer::Replacement Writer::Rebuild(int level, int first, int replaced, const Pa
 }
 
 // Links nodes built at `level` into their parent.
-void Writer::Install(int level, const Replacement& replacement) {
+void Writer::LinkIntoParent(int level, const Replacement& replacement) {
   absl::InlinedVector<Entry, 3> entries;
   for (const Built& node : replacement.nodes) {
+    assert(IsWellBuilt(*store_, node.subtree));
     entries.push_back({node.separator, BytesOf(node.subtree).substr(0, ChildSize(tree_.kind))});
   }
   if (IsRoot(level)) {

@@ -1,8 +1,10 @@
 // The part of Writer that fills and moves whole nodes, for compaction and for copies.
 #include <algorithm>
-#include <array>
+#include <ranges>
 
 #include "btree/edit/writer.h"
+#include "btree/read/read_ahead.h"
+#include "pager/os/disk_activity.h"
 #include "pager/pages/copied_pages.h"
 
 namespace ortet::btree {
@@ -20,21 +22,19 @@ std::optional<int> FirstWorthFilling(const PageSource& pages, Node parent, int b
   size_t next_entry_size = 0;
   for (int i = parent.count() - 1; i >= begin; --i) {
     const Node child = ReadChild(pages, parent, i);
-    if (const size_t unused = kHeapEnd - child.used_bytes(); unused >= next_entry_size) {
+    if (const size_t unused = kNodeCapacity - child.used_bytes(); unused >= next_entry_size) {
       room += unused;
       first = i;
     }
-    next_entry_size = sizeof(Slot) + child.slot(0).cell_size();
+    next_entry_size = child.SizeOf(0);
   }
   const size_t children = parent.count() - begin;
-  return room >= kHeapEnd + children * kHeapEnd / 64 ? first : std::nullopt;
+  return room >= kNodeCapacity + children * kNodeCapacity / 64 ? first : std::nullopt;
 }
 
 bool OwnsNoPages(Node leaf) {
-  for (int i = 0; i < leaf.count(); ++i) {
-    if (leaf.OwnsPages(i)) return false;
-  }
-  return true;
+  return std::ranges::none_of(std::views::iota(0, leaf.count()),
+                              [&](int i) { return leaf.OwnsPages(i); });
 }
 
 }  // namespace
@@ -52,7 +52,9 @@ std::optional<std::string> Writer::PackSiblings(std::string_view key, int level,
   ConfirmPath(level + 1);
   const Node parent = NodeAt(level + 1);
   int& own = path_.steps[level + 1].index;
-  ReadChildrenAhead(*store_, parent, own);
+  // A call that starts further on comes after one that has asked for the same children.
+  ReadChildrenAhead(*store_, parent, own, parent.count(),
+                    own == 0 && pager::PagesAreBeingEvicted());
   const std::optional<int> first = FirstWorthFilling(*store_, parent, own);
   if (!first) {
     effort.AddRead(parent.count() - own);
@@ -61,15 +63,12 @@ std::optional<std::string> Writer::PackSiblings(std::string_view key, int level,
 
   own = *first;
   Packer packer(tree_.kind, level, tree_id_);
-  std::array<KeyBuffer, kMaxBatch> separators;
+  const auto separators = std::make_unique_for_overwrite<KeyBuffer[]>(kMaxBatch);
   int taken = 0;
   for (; taken < kMaxBatch && own + taken < parent.count(); ++taken) {
     const Node node = ReadConfirmedChild(*store_, parent, own + taken);
     if (node.count() > packer.room()) break;
-    const bool keyless = level > 0 && taken > 0;
-    if (keyless)
-      packer.Add({parent.StoredKey(own + taken, separators[taken]), node.StoredValue(0)});
-    packer.Add(node, keyless ? 1 : 0, node.count());
+    packer.AddNode(node, parent.StoredKey(own + taken, separators[taken]));
   }
   const int own_count = ReadChild(*store_, parent, own).count();
   const Packer::Cuts cuts = packer.CutFull(own_count + 1);
@@ -82,7 +81,7 @@ std::optional<std::string> Writer::PackSiblings(std::string_view key, int level,
   MakePathWritable(level + 1);
   const Replacement replacement = Rebuild(level, own, taken, packer, cuts);
   std::string next(cuts.size() > 1 ? WholeKey(*store_, replacement.nodes.back().separator) : key);
-  Install(level, replacement);
+  LinkIntoParent(level, replacement);
   return next;
 }
 
@@ -92,18 +91,18 @@ bool Writer::AppendLeaves(Cursor& source) {
   SeekEnd();
   MakePathWritable(0);
   Packer packer(tree_.kind, 0, tree_id_);
-  packer.Add(leaf(), 0, leaf().count());
+  packer.AddNode(leaf());
   const int guess = std::max(leaf().count(), source.leaf().count());
   int taken = 0;
   do {
     const Node node = source.leaf();
-    const Subtree total = node.Total(0, node.count());
-    AddToTotals(0, static_cast<int64_t>(total.count), static_cast<int64_t>(total.weight));
-    packer.Add(node, 0, node.count());
+    const Subtree total = node.Total();
+    AddToTotals(0, total.count, total.weight);
+    packer.AddNode(node);
     source.set_index(node.count());
   } while (++taken < kMaxBatch && source.Settle() && source.leaf().count() <= packer.room() &&
            OwnsNoPages(source.leaf()));
-  Install(0, Rebuild(0, IndexInParent(0), 1, packer, packer.CutFull(guess)));
+  LinkIntoParent(0, Rebuild(0, IndexInParent(0), 1, packer, packer.CutFull(guess)));
   return true;
 }
 
@@ -119,8 +118,7 @@ void Writer::MovePath(const ShouldMove& should_move, Effort& effort) {
 
 void Writer::MoveExtents(const ShouldMove& should_move, Effort& effort, int level) {
   const int i = path_.steps[level].index;
-  // A long key's reference ends where the value starts.
-  const auto move = [&](const std::optional<ExtentRef>& extent, size_t before_value) {
+  const auto move = [&](const std::optional<ExtentRef>& extent, auto set_extent) {
     if (!extent || !should_move(extent->first, extent->pages())) return;
     const ExtentRef moved = store_->AddExtent(store_->ReadExtent(*extent));
     if (moved.checksum != extent->checksum) {
@@ -130,10 +128,10 @@ void Writer::MoveExtents(const ShouldMove& should_move, Effort& effort, int leve
     store_->FreeExtent(*extent);
     effort.AddWritten(extent->pages() + (RefAt(level).dirty() ? 0 : 1));
     MakePathWritable(level);
-    Store(WritableAt(level).ValueAddress(i) - before_value, moved);
+    std::invoke(set_extent, WritableAt(level), i, moved);
   };
-  move(NodeAt(level).KeyExtent(i), sizeof(ExtentRef));
-  move(NodeAt(level).ValueExtent(i), 0);
+  move(NodeAt(level).KeyExtent(i), &MutableNode::SetKeyExtent);
+  move(NodeAt(level).ValueExtent(i), &MutableNode::SetValueExtent);
 }
 
 }  // namespace ortet::btree

@@ -1,28 +1,29 @@
 #include "btree/edit/subtree.h"
 
-#include <vector>
-
+#include "btree/edit/tree_invariants.h"
 #include "btree/node/mutable_node.h"
+#include "btree/read/read_ahead.h"
 #include "pager/os/disk_activity.h"
 
 namespace ortet::btree {
 namespace {
 
 void ReleaseNode(PageStore& store, PageRef ref, Node node) {
-  if (!node.is_leaf()) ReadChildrenAhead(store, node);
-  for (int i = 0; i < node.count(); ++i) ReleaseSlot(store, node, i);
+  if (!node.is_leaf())
+    ReadChildrenAhead(store, node, 0, node.count(), pager::PagesAreBeingEvicted());
+  for (int i = 0; i < node.count(); ++i) ReleaseEntry(store, node, i);
   store.Free(ref, node.page());
 }
 
 PageRef SealNode(PageStore& store, PageRef ref) {
   MutableNode node(MakeWritable(store, ref, *store.Peek(ref)));
+  assert(LayoutIsSound(node.page()));
+  assert(AgreesWithChildren(store, node));
   if (!node.is_leaf() || node.kind() == PageKind::kIndex) {
     for (int i = 0; i < node.count(); ++i) {
       if (node.is_leaf() && !node.HasNestedTree(i)) continue;
-      char* const stored = node.ValueAddress(i) + (node.is_leaf() ? offsetof(NestedTree, root) : 0);
-      if (const auto child = Load<PageRef>(stored); child.dirty()) {
-        Store(stored, SealNode(store, child));
-      }
+      const auto child = Load<PageRef>(node.RefAddress(i));
+      if (child.dirty()) Store(node.RefAddress(i), SealNode(store, child));
     }
   }
   node.ClearFreeSpace();
@@ -30,17 +31,6 @@ PageRef SealNode(PageStore& store, PageRef ref) {
 }
 
 }  // namespace
-
-void ReadChildrenAhead(const PageSource& pages, Node node, int begin) {
-  std::vector<pager::PageNumber> cold;
-  // A caller that comes back for the later children has asked for them already.
-  const bool evicted = begin == 0 && pager::PagesAreBeingEvicted();
-  for (int i = begin; i < node.count(); ++i) {
-    const PageRef ref = node.Child(i).ref;
-    if (pages.IsCold(ref, evicted)) cold.push_back(ref.page);
-  }
-  if (!cold.empty()) pages.ReadAhead(cold);
-}
 
 Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page) {
   if (Page* writable = store.Writable(ref)) return *writable;
@@ -51,7 +41,7 @@ Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page) {
   return copy;
 }
 
-void ReleaseSlot(PageStore& store, Node node, int i) {
+void ReleaseEntry(PageStore& store, Node node, int i) {
   if (const auto extent = node.KeyExtent(i)) store.FreeExtent(*extent);
   if (!node.is_leaf()) {
     ReleaseNode(store, node.Child(i).ref, ReadConfirmedChild(store, node, i));
@@ -70,6 +60,7 @@ void ReleaseTree(PageStore& store, PageKind kind, const Subtree& tree) {
 }
 
 void SealTree(PageStore& store, Subtree& tree) {
+  assert(RootAgrees(store, tree));
   if (tree.count != 0 && tree.ref.dirty()) tree.ref = SealNode(store, tree.ref);
 }
 

@@ -8,13 +8,11 @@ namespace ortet::btree {
 
 using pager::PageStore;
 
-void ReadChildrenAhead(const PageSource& pages, Node node, int begin = 0);
-
 // Returns the page itself if it is writable. Otherwise replaces `ref` with a writable copy's.
 Page& MakeWritable(PageStore& store, PageRef& ref, const Page& page);
 
-// Frees all that slot `i` owns: its extents, and its child or nested tree.
-void ReleaseSlot(PageStore& store, Node node, int i);
+// Frees all that entry `i` owns: its extents, and its child or nested tree.
+void ReleaseEntry(PageStore& store, Node node, int i);
 
 void ReleaseTree(PageStore& store, PageKind kind, const Subtree& tree);
 
@@ -23,8 +21,7 @@ void SealTree(PageStore& store, Subtree& tree);
 // The same, and writes all that is sealed.
 void WriteTree(PageStore& store, Subtree& tree);
 
-// A growing tree is written in steps of this size: large for the disk, and small for the CPU's
-// cache.
+// A growing tree is written in steps of this size: large for the disk, small for the CPU's cache.
 inline constexpr size_t kStreamedBytes = size_t{1} << 20;
 
 }  // namespace ortet::btree

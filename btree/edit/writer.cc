@@ -15,19 +15,20 @@ bool Writer::Search(std::string_view key) {
 }
 
 void Writer::SeekLast() {
+  assert(UnlessDamaged(root().count != 0));
   Unposition();
   SeekEnd();
-  set_index(index() - 1);
+  Skip(-1);
   positioned_ = true;
   last_leaf_ = &leaf().page();
 }
 
 void Writer::ExpectAppends() {
   if (!positioned_) return;
+  assert(IsWritableFrom(*store_, tree_, path_, 0) && UnlessDamaged(InLastLeaf()));
   appends_.leaf = const_cast<Page*>(writable_leaf_);
   for (int level = 1; level < path_.height; ++level) {
-    appends_.counts[level - 1] =
-        WritableAt(level).ValueAddress(path_.steps[level].index) + offsetof(Subtree, count);
+    appends_.counts[level - 1] = WritableAt(level).ChildCountAddress(path_.steps[level].index);
   }
 }
 
@@ -65,29 +66,32 @@ void Writer::MakePathWritable(int level) {
     if (IsRoot(top)) {
       tree_.root.ref = ref;
     } else {
-      WritableAt(top + 1).SetChildRef(path_.steps[top + 1].index, ref);
+      Store(WritableAt(top + 1).RefAddress(path_.steps[top + 1].index), ref);
     }
   }
+  assert(PathIsLinked(tree_, path_, level));
   if (level == 0 && positioned_) writable_leaf_ = &leaf().page();
 }
 
 // Extents are added before anything is freed, since the arguments may lie in what is freed.
 void Writer::Insert(std::string_view key, std::string_view value, size_t room) {
+  assert(positioned_ && KeyBelongsAt(leaf(), index(), key));
   KeyBuffer long_key;
   ExtentRef extent;
   Entry entry = StoreValue(value, extent);
   entry.key = StoreKey(key, long_key);
   if (path_.height == 0) GrowRoot();
   MakeLeafWritable();
-  AddToTotals(0, 1, static_cast<int64_t>(WeightOf(tree_.kind, value)));
-  if (room != 0 && leaf().used_bytes() + room > kHeapEnd) {
-    Install(0, StartLeaf(entry));
+  AddToTotals(0, 1, WeightOf(tree_.kind, value));
+  if (room != 0 && leaf().used_bytes() + room > kNodeCapacity) {
+    LinkIntoParent(0, StartLeaf(entry));
   } else if (!WritableAt(0).TryInsert(index(), entry)) {
-    Install(0, Overflow(0, index(), {&entry, 1}));
+    LinkIntoParent(0, MakeRoomFor(0, index(), {&entry, 1}));
   }
 }
 
 void Writer::Replace(std::string_view value) {
+  assert(positioned_);
   ExtentRef extent;
   Entry entry = StoreValue(value, extent);
   MakeLeafWritable();
@@ -95,10 +99,9 @@ void Writer::Replace(std::string_view value) {
   const int i = index();
   if (const auto old = node.ValueExtent(i)) store_->FreeExtent(*old);
   if (IsWeighted(tree_.kind)) {
-    const uint64_t gain = WeightOf(tree_.kind, value) - WeightOf(tree_.kind, node.StoredValue(i));
-    AddToTotals(0, 0, static_cast<int64_t>(gain));
+    AddWeight(WeightOf(tree_.kind, value) - WeightOf(tree_.kind, node.StoredValue(i)));
   }
-  const bool shrinks = entry.value.size() < node.slot(i).value_size();
+  const bool shrinks = entry.value.size() < node.StoredValue(i).size();
   if (node.TrySetValue(i, entry)) {
     if (shrinks) FixIfUnderfull(0);
     return;
@@ -109,17 +112,18 @@ void Writer::Replace(std::string_view value) {
   InsertEntries(0, i, {&entry, 1});
 }
 
-void Writer::EraseSlots(int level, int begin, int end) {
+void Writer::EraseEntries(int level, int begin, int end) {
   MakePathWritable(level);
   const Node node = NodeAt(level);
   const Subtree lost = node.Total(begin, end);
-  AddToTotals(level, static_cast<int64_t>(-lost.count), static_cast<int64_t>(-lost.weight));
-  for (int i = begin; i < end; ++i) ReleaseSlot(*store_, node, i);
-  RemoveSlots(level, begin, end);
+  AddToTotals(level, -lost.count, -lost.weight);
+  for (int i = begin; i < end; ++i) ReleaseEntry(*store_, node, i);
+  RemoveEntries(level, begin, end);
 }
 
 void Writer::EraseCurrent() {
-  EraseSlots(0, index(), index() + 1);
+  assert(positioned_);
+  EraseEntries(0, index(), index() + 1);
   if (positioned_) FixIfUnderfull(0);
 }
 
@@ -128,7 +132,7 @@ Subtree Writer::EraseRange(std::string_view begin_view, std::optional<std::strin
   if (total.count == 0) return total;
   const std::string begin(begin_view);
 
-  // Each round takes the longest run of whole slots, as high in the tree as it can.
+  // Each round takes the longest run of whole entries, as high in the tree as it can.
   for (uint64_t left = total.count; left > 0;) {
     Unposition();
     Seek(begin);
@@ -145,7 +149,7 @@ Subtree Writer::EraseRange(std::string_view begin_view, std::optional<std::strin
     for (; last < NodeAt(level).count() && keys_under(level, last) <= left; ++last) {
       left -= keys_under(level, last);
     }
-    EraseSlots(level, first, last);
+    EraseEntries(level, first, last);
   }
 
   // Only the nodes on the two sides of the cut can be underfull.

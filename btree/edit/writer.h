@@ -10,6 +10,7 @@
 #include "absl/container/inlined_vector.h"
 #include "btree/edit/effort.h"
 #include "btree/edit/subtree.h"
+#include "btree/edit/tree_invariants.h"
 #include "btree/node/mutable_node.h"
 #include "btree/node/packer.h"
 #include "btree/read/cursor.h"
@@ -30,9 +31,7 @@ class Writer : private Cursor {
 
   // Needed too after the tree is sealed, and after a savepoint is set or rolled back to.
   void Reset(PageStore& store, PageKind kind, const Subtree& root, uint32_t tree_id) {
-    tree_.pages = &store;
-    tree_.kind = kind;
-    tree_.root = root;
+    tree_ = {&store, kind, root};
     store_ = &store;
     tree_id_ = tree_id;
     Unposition();
@@ -44,26 +43,27 @@ class Writer : private Cursor {
   uint32_t tree_id() const { return tree_id_; }
 
   // Arguments may point into the tree's own pages.
-  void Put(std::string_view key, std::string_view value) {
-    Seek(key) ? Replace(value) : Insert(key, value);
+  void Put(std::string_view key, std::string_view value) { PutHere(Seek(key), key, value); }
+  bool Erase(std::string_view key) {
+    const bool found = Seek(key);
+    if (found) EraseCurrent();
+    return found;
   }
-  bool Erase(std::string_view key) { return Seek(key) && (EraseCurrent(), true); }
 
   // The quick way to add a table's new last row, straight after the one before. If it returns
   // false, nothing has changed and the row takes the usual way.
   [[gnu::always_inline]] bool TryAppend(std::string_view key, std::string_view value) {
     if (appends_.leaf == nullptr || value.size() > kMaxInlineValue) return false;
+    assert(positioned_ && appends_.leaf == &leaf().page() && !IsWeighted(tree_.kind));
     MutableNode node(*appends_.leaf);
     const int end = node.count();
     if (!node.EndsBelow(key) || !node.TryAdd(end, {key, value})) return false;
-    for (char* const count : std::span(appends_.counts).first(path_.height - 1)) {
-      Store(count, Load<uint64_t>(count) + 1);
-    }
+    for (char* const count : std::span(appends_.counts).first(path_.height - 1)) AddTo(count, 1);
     tree_.root.weight = ++tree_.root.count;
     return true;
   }
 
-  // Call after inserting a table's last row, to make that way ready.
+  // Call after inserting a table's last row, so that TryAppend can add the next.
   void ExpectAppends();
 
   // Puts the first few of these rows in a table, at least one, and returns how many. Their keys
@@ -86,8 +86,7 @@ class Writer : private Cursor {
   void SeekLast();  // The tree is not empty.
   bool AtEnd() const { return index() == leaf().count() && InLastLeaf(); }
   bool AtLast() const { return index() + 1 == leaf().count() && InLastLeaf(); }
-  using Cursor::Key;
-  using Cursor::Value;
+  using Cursor::Key, Cursor::Value;
 
   // After a Seek for this key that failed. If `room` is not 0 the key is above all others, and
   // starts a new leaf unless the last has that many bytes free.
@@ -95,22 +94,25 @@ class Writer : private Cursor {
   // A nested tree in the old value passes to the caller.
   void Replace(std::string_view value);
   void EraseCurrent();
+  // `found` is what the Seek for this key returned.
+  void PutHere(bool found, std::string_view key, std::string_view value) {
+    if (found) return Replace(value);
+    Insert(key, value);
+  }
 
   // For a change to an inline value that keeps its size. AddWeight then reports what it gained.
   char* ValueInPlace() {
+    assert(positioned_);
     MakeLeafWritable();
     return WritableAt(0).ValueAddress(index());
   }
-  void AddWeight(int64_t gain) { AddToTotals(0, 0, gain); }
+  void AddWeight(uint64_t gain) { AddToTotals(0, 0, gain); }
 
-  // A guess that the writers of this tree's nested trees keep from one change to the next.
+  // Whether the last id added to a nested tree was its highest. NestedWriters do not last to tell.
   bool nested_appending = false;
 
   // For a sweep, which goes on after changes that leave each entry its size.
-  using Cursor::Advance;
-  using Cursor::index;
-  using Cursor::leaf;
-  using Cursor::Settle;
+  using Cursor::Advance, Cursor::index, Cursor::leaf, Cursor::Settle;
 
   // Give new places to the path's nodes and separators, and to the current entry's extents.
   void MovePath(const ShouldMove& should_move, Effort& effort);
@@ -156,24 +158,25 @@ class Writer : private Cursor {
   void MakeLeafWritable() {
     if (&leaf().page() != writable_leaf_) MakePathWritable(0);
   }
-  void AddToTotals(int level, int64_t count, int64_t weight) {
+  void AddToTotals(int level, uint64_t count, uint64_t weight) {
+    assert(IsWritableFrom(*store_, tree_, path_, level + 1));
     for (const int height = path_.height; ++level < height;) {
       WritableAt(level).AddToChild(path_.steps[level].index, count, weight);
     }
     tree_.root.count += count;
     tree_.root.weight += weight;
   }
-  void EraseSlots(int level, int begin, int end);
+  void EraseEntries(int level, int begin, int end);
   void GrowRoot();
 
   // The path must be writable from `level` up, and its totals must include the change already.
   void InsertEntries(int level, int index, std::span<const Entry> entries);
-  void RemoveSlots(int level, int begin, int end);
+  void RemoveEntries(int level, int begin, int end);
   void FixIfUnderfull(int level);
 
-  Replacement Overflow(int level, int index, std::span<const Entry> entries);
+  Replacement MakeRoomFor(int level, int index, std::span<const Entry> entries);
   Replacement StartLeaf(const Entry& entry);
-  Replacement Merge(int level);
+  Replacement JoinWithSibling(int level);
   int EmptierSibling(int level) const;
   void PackPair(Packer& packer, int level, int sibling, int index, std::span<const Entry> entries,
                 KeyBuffer& separator) const;
@@ -181,7 +184,7 @@ class Writer : private Cursor {
                       const Packer::Cuts& cuts);
   Subtree BuildNode(const Packer& packer, int begin, int end);
   std::string Separator(const Packer& packer, int level, int cut);
-  void Install(int level, const Replacement& replacement);
+  void LinkIntoParent(int level, const Replacement& replacement);
   void ShrinkRoot();
 
   size_t CountForLeaf(std::span<const Entry> rows) const;

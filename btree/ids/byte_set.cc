@@ -1,28 +1,54 @@
 #include "btree/ids/byte_set.h"
 
 #include <algorithm>
-#include <string>
 
-#include "btree/ids/inline_ids.h"
 #include "btree/ids/nested_writer.h"
 
 namespace ortet::btree {
 namespace {
 
-constexpr size_t kInlineLimit = ByteSet::kInlineLimit;
+// Replaces `ids` with those of an inline set. Returns how many bytes are left over.
+size_t ParseInlineByteIds(std::string_view value, std::vector<std::string_view>& ids) {
+  ids.clear();
+  if (value.empty()) return 0;
+  for (uint64_t left = TakeVarint(value); left > 0; --left) ids.push_back(TakeSized(value));
+  return value.size();
+}
 
 void StoreInlineOrSpill(Writer& index, std::string_view key, bool found,
                         const std::vector<std::string_view>& ids) {
+  assert(UnlessDamaged(std::ranges::is_sorted(ids)));
+  if (ids.empty()) return index.EraseCurrent();
   std::string value;
   AppendVarint(value, ids.size());
-  for (const std::string_view id : ids) AppendSized(value, id.substr(0, kInlineLimit));
-  if (value.size() <= kInlineLimit) return found ? index.Replace(value) : index.Insert(key, value);
+  for (const std::string_view id : ids) AppendSized(value, id.substr(0, ByteSet::kInlineLimit));
+  if (value.size() <= ByteSet::kInlineLimit) return index.PutHere(found, key, value);
   NestedWriter tree(index, PageKind::kByteIds);
   for (const std::string_view id : ids) tree.Put(id, {});
-  tree.Attach(key, found);
+  tree.StoreInIndex(key, found);
 }
 
 }  // namespace
+
+void ReadInlineByteIds(std::string_view value, std::vector<std::string_view>& ids) {
+  if (ParseInlineByteIds(value, ids) != 0 || ids.empty() ||
+      std::ranges::adjacent_find(ids, std::greater_equal()) != ids.end()) {
+    ThrowMalformed("a set of ids is malformed");
+  }
+}
+
+PageKind GuessIdKind(Node leaf) {
+  for (int i = 0; i < leaf.count(); ++i) {
+    if (leaf.HasNestedTree(i)) return NestedTree::Kind(leaf.StoredValue(i));
+  }
+  std::vector<std::string_view> ids;
+  try {
+    for (int i = 0; i < leaf.count(); ++i) ReadInlineByteIds(leaf.StoredValue(i), ids);
+  } catch (const pager::Error&) {
+    return PageKind::kIdBlocks;
+  }
+  return PageKind::kByteIds;
+}
 
 std::optional<std::string> ByteSet::InlineValue(const Tree& tree, size_t limit) {
   std::string value;
@@ -31,8 +57,7 @@ std::optional<std::string> ByteSet::InlineValue(const Tree& tree, size_t limit) 
   AppendVarint(value, tree.root.count);
   Cursor cursor(tree);
   KeyBuffer buffer;
-  cursor.Seek({});
-  for (bool more = cursor.Settle(); more; more = cursor.Advance()) {
+  for (cursor.Seek({}); cursor.Settle(); cursor.Skip(1)) {
     const auto extent = cursor.leaf().KeyExtent(cursor.index());
     if (extent && extent->size > limit) return std::nullopt;
     AppendSized(value, cursor.Key(buffer));
@@ -78,7 +103,7 @@ std::optional<std::string_view> ByteSet::Next() {
   }
   if (!tree_.Settle()) return std::nullopt;
   const std::string_view id = tree_.Key(buffer_);
-  tree_.set_index(tree_.index() + 1);
+  tree_.Skip(1);
   return id;
 }
 
@@ -98,7 +123,7 @@ bool ByteSet::Add(Writer& index, std::string_view key, std::string_view id) {
     NestedWriter tree(index, PageKind::kByteIds, NestedTree::Root(value));
     if (tree.Seek(id)) return false;
     tree.Insert(id, {});
-    tree.Attach(key, true);
+    tree.StoreInIndex(key, true);
     return true;
   }
   std::vector<std::string_view> ids;
@@ -117,13 +142,17 @@ bool ByteSet::Remove(Writer& index, std::string_view key, std::string_view id) {
     NestedWriter tree(index, PageKind::kByteIds, NestedTree::Root(value));
     if (!tree.Erase(id)) return false;
     const std::optional<std::string> shrunk = InlineValue(tree.tree(), kInlineLimit / 2);
-    shrunk ? tree.Dissolve(*shrunk) : tree.Attach(key, true);
+    if (shrunk) {
+      tree.ReplaceWithInline(*shrunk);
+    } else {
+      tree.StoreInIndex(key, true);
+    }
     return true;
   }
   std::vector<std::string_view> ids;
   ParseInlineByteIds(value, ids);
   if (std::erase(ids, id) == 0) return false;
-  ids.empty() ? index.EraseCurrent() : StoreInlineOrSpill(index, key, true, ids);
+  StoreInlineOrSpill(index, key, true, ids);
   return true;
 }
 

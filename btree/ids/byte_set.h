@@ -53,4 +53,10 @@ class ByteSet {
   KeyBuffer buffer_;
 };
 
+// Replaces `ids` with those of an inline set. Throws DataLoss unless it is well formed.
+void ReadInlineByteIds(std::string_view value, std::vector<std::string_view>& ids);
+
+// kIdBlocks or kByteIds, for a leaf of an index whose catalog entry is lost.
+PageKind GuessIdKind(Node leaf);
+
 }  // namespace ortet::btree

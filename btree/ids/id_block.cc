@@ -94,6 +94,7 @@ uint64_t IdBlock::CountBelow(uint64_t id) const {
 
 size_t IdBlock::Decode(Position& position, std::span<uint64_t> ids) const {
   if (position.past_end) return 0;
+  assert(UnlessDamaged(position.id >= first_ && position.id <= last_ && position.index < count_));
   size_t size = 0;
   if (is_bitmap()) {
     for (uint64_t bit = position.id - bitmap_base(); bit < 8 * payload_.size(); bit += kWordStep) {
@@ -138,7 +139,13 @@ void IdBlock::AppendTo(std::vector<uint64_t>& ids) const {
   }
 }
 
-void IdBlock::Mark(uint64_t base, std::span<uint64_t> bits) const {
+std::vector<uint64_t> IdBlock::Ids() const {
+  std::vector<uint64_t> ids;
+  AppendTo(ids);
+  return ids;
+}
+
+void IdBlock::SetBits(uint64_t base, std::span<uint64_t> bits) const {
   const uint64_t room = 64 * bits.size();
   Position position = LowerBound(base);
   if (position.past_end) return;

@@ -9,14 +9,13 @@
 //           zeros, so that most changes fit in place
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "btree/base/bytes.h"
+#include "btree/base/invariants.h"
 
 namespace ortet::btree {
 
@@ -67,9 +66,10 @@ class IdBlock {
   size_t Decode(Position& position, std::span<uint64_t> ids) const;
   // Throws DataLoss unless `ids` then still ascend.
   void AppendTo(std::vector<uint64_t>& ids) const;
+  std::vector<uint64_t> Ids() const;
 
   // Sets bit (id - base) for each id that `bits` has room for.
-  void Mark(uint64_t base, std::span<uint64_t> bits) const;
+  void SetBits(uint64_t base, std::span<uint64_t> bits) const;
 
  private:
   friend class IdBlockEdit;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <vector>
+
+#include "btree/ids/id_invariants.h"
 
 namespace ortet::btree {
 namespace {
@@ -14,8 +15,8 @@ void StoreSized(char* to, uint64_t number, size_t size) {
   Store(to, (Load<uint64_t>(to) & ~SizeMask(size)) | number);
 }
 
-// Of a block of at least two ids.
 size_t HeaderSize(uint64_t count, uint64_t first, uint64_t last) {
+  assert(count >= 2);
   return VarintSize(count) + 2 + SizeOf(first) + SizeOf(last - first);
 }
 
@@ -64,8 +65,8 @@ size_t IdBlockEdit::SpliceDeltas(uint64_t first, uint64_t last, size_t index, si
   return used;
 }
 
-// The last id does not fall.
 size_t IdBlockEdit::FlipBit(uint64_t count, uint64_t first, uint64_t last, uint64_t id) {
+  assert(block_.is_bitmap() && last >= block_.last_);
   const size_t used = SetHeader(count, first, last);
   if (used == 0) return 0;
   char* const bits = room_.data() + block_.header_size_;
@@ -84,6 +85,7 @@ size_t IdBlockEdit::FlipBit(uint64_t count, uint64_t first, uint64_t last, uint6
 }
 
 size_t IdBlockEdit::Add(IdBlock::Position at, uint64_t id) {
+  assert(UnlessDamaged(at.past_end ? id > block_.last_ : id < at.id));
   const uint64_t count = block_.count_ + 1;
   const uint64_t first = std::min(block_.first_, id);
   const uint64_t last = std::max(block_.last_, id);
@@ -100,13 +102,15 @@ size_t IdBlockEdit::Add(IdBlock::Position at, uint64_t id) {
 }
 
 size_t IdBlockEdit::Remove(IdBlock::Position at) {
+  assert(!at.past_end && block_.count_ >= 2);
   const uint64_t count = block_.count_ - 1;
   if (at.id >= block_.last_ || count == 1) return 0;
   const uint64_t next = block_.LowerBound(at.id + 1).id;
   const uint64_t first = at.id == block_.first_ ? next : block_.first_;
   const uint64_t last = block_.last_;
-  if (first >= last || first < block_.first_)
+  if (first >= last || first < block_.first_) {
     ThrowMalformed("a block holds fewer ids than it counts");
+  }
   if (block_.is_bitmap()) {
     return BitmapStillPays(count, first, last) ? FlipBit(count, first, last, at.id) : 0;
   }
@@ -124,6 +128,7 @@ std::string_view IdBlockBuilder::Padded(size_t used, size_t width) {
 }
 
 std::string_view IdBlockBuilder::Encode(std::span<const uint64_t> ids) {
+  assert(!ids.empty() && limit_ <= kMaxLimit);
   if (ids.size() == 1) return {bytes_.data(), PutVarint(PutVarint(bytes_.data(), 1), ids[0])};
   const uint64_t first = ids.front();
   const uint64_t last = ids.back();
@@ -141,6 +146,7 @@ std::string_view IdBlockBuilder::Encode(std::span<const uint64_t> ids) {
   } else {
     for (size_t i = 1; i < ids.size(); ++i) Store(payload + (i - 1) * width, ids[i] - ids[i - 1]);
   }
+  assert(DecodesTo({bytes_.data(), used}, ids));
   return Padded(used, width);
 }
 
@@ -171,9 +177,8 @@ IdBlockEdit IdBlockBuilder::EditCopy(const IdBlock& block) {
 
 std::string_view IdBlockBuilder::With(const IdBlock& block, IdBlock::Position at, uint64_t id) {
   if (const size_t used = EditCopy(block).Add(at, id)) return Padded(used, block.width());
-  if (block.count() == 1)
-    return Encode(std::array{std::min(block.first(), id), std::max(block.first(), id)});
-  return Encode(IdsWith(block, id));
+  if (block.count() != 1) return Encode(IdsWith(block, id));
+  return Encode(std::array{std::min(block.first(), id), std::max(block.first(), id)});
 }
 
 std::string_view IdBlockBuilder::Without(const IdBlock& block, IdBlock::Position at) {
@@ -190,8 +195,7 @@ std::vector<uint64_t> IdsWith(const IdBlock& block, uint64_t id) {
 }
 
 std::vector<uint64_t> IdsWithout(const IdBlock& block, uint64_t id) {
-  std::vector<uint64_t> ids;
-  block.AppendTo(ids);
+  std::vector<uint64_t> ids = block.Ids();
   std::erase(ids, id);
   return ids;
 }

@@ -62,8 +62,7 @@ uint64_t IntegerSet::Nth(uint64_t n) {
     block_ = IdBlock(blocks_.Value());
     positioned_ = true;
   }
-  std::vector<uint64_t> ids;
-  block_.AppendTo(ids);
+  const std::vector<uint64_t> ids = block_.Ids();
   if (n >= ids.size()) ThrowMalformed("a set holds fewer ids than it counts");
   return ids[n];
 }
@@ -92,10 +91,10 @@ void IntegerSet::ReadDownFrom(uint64_t id, std::vector<uint64_t>& ids) {
   std::ranges::reverse(ids);
 }
 
-void IntegerSet::Mark(uint64_t base, std::span<uint64_t> bits) {
+void IntegerSet::SetBits(uint64_t base, std::span<uint64_t> bits) {
   FindBlock(base);
   do {
-    block_.Mark(base, bits);
+    block_.SetBits(base, bits);
   } while ((block_.last() < base || block_.last() - base < 64 * bits.size()) && NextBlock());
 }
 

@@ -44,7 +44,7 @@ class IntegerSet {
   void ReadDownFrom(uint64_t id, std::vector<uint64_t>& ids);
 
   // Sets bit (id - base) for each id that `bits` has room for.
-  void Mark(uint64_t base, std::span<uint64_t> bits);
+  void SetBits(uint64_t base, std::span<uint64_t> bits);
 
   // These change the set under `key` in `index`, and return whether they did.
   static bool Add(Writer& index, std::string_view key, uint64_t id);
@@ -71,7 +71,7 @@ class IntegerSet {
 // The key of a block in a nested tree.
 class BlockKey {
  public:
-  explicit BlockKey(uint64_t id) : big_endian_(__builtin_bswap64(id)) {}
+  explicit BlockKey(uint64_t id) : big_endian_(std::byteswap(id)) {}
   std::string_view view() const { return BytesOf(big_endian_); }
 
  private:

@@ -1,8 +1,8 @@
 // The half of IntegerSet that changes a set.
 #include <algorithm>
-#include <functional>
 
 #include "btree/ids/id_block_builder.h"
+#include "btree/ids/id_invariants.h"
 #include "btree/ids/integer_set.h"
 #include "btree/ids/nested_writer.h"
 
@@ -19,18 +19,12 @@ constexpr uint64_t kSurelyInline = 96;
 constexpr size_t kWorthMerging = 4;
 constexpr size_t kMostMerged = 16384;
 
-std::vector<uint64_t> IdsOf(const IdBlock& block) {
-  std::vector<uint64_t> ids;
-  block.AppendTo(ids);
-  return ids;
-}
-
 // Stores ids as blocks, the first under `key`, in place of any block that is there.
 void PutBlocks(Writer& blocks, std::string_view key, std::span<const uint64_t> ids) {
+  assert(UnlessDamaged(key <= BlockKey(ids.front()).view()));
   IdBlockBuilder builder(kNestedLimit);
-  if (const std::string_view block = builder.Encode(ids); !block.empty()) {
-    return blocks.Put(key, block);
-  }
+  const std::string_view block = builder.Encode(ids);
+  if (!block.empty()) return blocks.Put(key, block);
   const size_t half = ids.size() / 2;
   PutBlocks(blocks, key, ids.first(half));
   PutBlocks(blocks, BlockKey(ids[half]).view(), ids.subspan(half));
@@ -55,7 +49,7 @@ void PutLastBlocks(Writer& blocks, std::string_view key, std::span<const uint64_
 
 std::vector<uint64_t> Merged(const IdBlock& block, std::span<const uint64_t> ids) {
   std::vector<uint64_t> merged(block.count() + ids.size());
-  merged.erase(std::ranges::set_union(IdsOf(block), ids, merged.begin()).out, merged.end());
+  merged.erase(std::ranges::set_union(block.Ids(), ids, merged.begin()).out, merged.end());
   return merged;
 }
 
@@ -69,7 +63,7 @@ void ReplaceBlock(Writer& writer, std::string_view key, std::string_view encoded
   }
   NestedWriter blocks(writer, PageKind::kIdBlocks);
   PutBlocks(blocks, BlockKey(0).view(), ids());
-  blocks.Attach(key, true);
+  blocks.StoreInIndex(key, true);
 }
 
 // `writer` is on `block`: an index key's value, or one in its nested tree.
@@ -79,11 +73,13 @@ bool AddToBlock(Writer& writer, const IdBlock& block, std::string_view key, uint
   if (!at.past_end && at.id == id) return false;
   const size_t size = writer.Value().size();
   if (IdBlockEdit(block, {writer.ValueInPlace(), size}).Add(at, id) != 0) {
+    assert(IsOneIdFrom(block, writer.Value(), id, 1));
     writer.AddWeight(1);
     return true;
   }
   IdBlockBuilder builder(limit);
   const std::string_view encoded = builder.With(block, at, id);
+  assert(encoded.empty() || IsOneIdFrom(block, encoded, id, 1));
   if (encoded.empty() && at.past_end && limit == kNestedLimit && writer.AtLast()) {
     AppendBlocks(writer, {&id, 1});
     return true;
@@ -136,7 +132,8 @@ size_t AddToOneBlock(Writer& blocks, std::span<const uint64_t> ids) {
   const std::vector<uint64_t> merged = Merged(block, ids.first(count));
   if (merged.size() == block.count()) return count;
   KeyBuffer buffer;
-  (blocks.AtLast() ? PutLastBlocks : PutBlocks)(blocks, blocks.Key(buffer), merged);
+  const auto put = blocks.AtLast() ? PutLastBlocks : PutBlocks;
+  put(blocks, blocks.Key(buffer), merged);
   return count;
 }
 
@@ -151,7 +148,9 @@ std::optional<uint64_t> RemoveFromBlock(Writer& writer, std::string_view key, ui
     return 0;
   }
   IdBlockBuilder builder(limit);
-  ReplaceBlock(writer, key, builder.Without(block, at), [&] { return IdsWithout(block, id); });
+  const std::string_view encoded = builder.Without(block, at);
+  assert(encoded.empty() || IsOneIdFrom(block, encoded, id, -1));
+  ReplaceBlock(writer, key, encoded, [&] { return IdsWithout(block, id); });
   return block.count() - 1;
 }
 
@@ -163,7 +162,7 @@ void JoinWithPrevious(Writer& blocks, uint64_t id) {
   const std::string_view later_key = cursor.Key(later_buffer);
   const IdBlock later(cursor.Value());
   if (!cursor.Retreat()) return;
-  std::vector<uint64_t> ids = IdsOf(IdBlock(cursor.Value()));
+  std::vector<uint64_t> ids = IdBlock(cursor.Value()).Ids();
   later.AppendTo(ids);
   IdBlockBuilder builder(kNestedLimit * 3 / 4);
   const std::string_view joined = builder.Encode(ids);
@@ -179,8 +178,7 @@ std::optional<std::string> IntegerSet::InlineValue(const Tree& blocks) {
   if (blocks.root.weight > 8 * kInlineBlockLimit) return std::nullopt;
   std::vector<uint64_t> ids;
   Cursor cursor(blocks);
-  cursor.Seek({});
-  for (bool more = cursor.Settle(); more; more = cursor.Advance()) {
+  for (cursor.Seek({}); cursor.Settle(); cursor.Skip(1)) {
     IdBlock(cursor.Value()).AppendTo(ids);
     if (ids.size() > blocks.root.weight) ThrowMalformed("a set holds more ids than it counts");
   }
@@ -200,12 +198,16 @@ bool IntegerSet::Add(Writer& index, std::string_view key, uint64_t id) {
 
   NestedWriter blocks(index, PageKind::kIdBlocks, NestedTree::Root(value));
   if (!AddToTree(blocks, id, index.nested_appending)) return false;
-  blocks.Attach(key, true);
+  blocks.StoreInIndex(key, true);
   return true;
 }
 
 size_t IntegerSet::AddSome(Writer& index, std::string_view key, std::span<const uint64_t> ids) {
-  if (ids.size() == 1) return Add(index, key, ids.front()), 1;
+  assert(!ids.empty());
+  if (ids.size() == 1) {
+    Add(index, key, ids.front());
+    return 1;
+  }
   ids = ids.first(std::min(ids.size(), kMostMerged));
   const bool found = index.Seek(key);
   if (found && NestedTree::Is(index.Value())) {
@@ -216,7 +218,7 @@ size_t IntegerSet::AddSome(Writer& index, std::string_view key, std::span<const 
     for (int i = 0; i < kMostBlocks && done < ids.size(); ++i) {
       done += AddToOneBlock(blocks, ids.subspan(done));
     }
-    if (blocks.root().weight != weight) blocks.Attach(key, true);
+    if (blocks.root().weight != weight) blocks.StoreInIndex(key, true);
     return done;
   }
 
@@ -226,11 +228,11 @@ size_t IntegerSet::AddSome(Writer& index, std::string_view key, std::span<const 
   const std::span<const uint64_t> all = found ? merged : ids;
   IdBlockBuilder builder(kInlineBlockLimit);
   if (const std::string_view value = builder.Encode(all); !value.empty()) {
-    found ? index.Replace(value) : index.Insert(key, value);
+    index.PutHere(found, key, value);
   } else {
     NestedWriter blocks(index, PageKind::kIdBlocks);
     PutLastBlocks(blocks, BlockKey(0).view(), all);
-    blocks.Attach(key, found);
+    blocks.StoreInIndex(key, found);
   }
   return ids.size();
 }
@@ -245,12 +247,12 @@ bool IntegerSet::Remove(Writer& index, std::string_view key, uint64_t id) {
   const std::optional<uint64_t> left = RemoveFromBlock(blocks, key, id, kNestedLimit);
   if (!left) return false;
   if (blocks.root().weight <= kSurelyInline) {
-    blocks.Dissolve(InlineValue(blocks.tree()).value());
+    blocks.ReplaceWithInline(InlineValue(blocks.tree()).value());
     return true;
   }
   // Trying at each halving keeps the cost of failed tries small.
   if (*left <= 64 && std::has_single_bit(*left)) JoinWithPrevious(blocks, id);
-  blocks.Attach(key, true);
+  blocks.StoreInIndex(key, true);
   return true;
 }
 

@@ -2,7 +2,6 @@
 // that the next change is cheap; compaction and copies take it out.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,8 +26,7 @@ struct BlockRun {
   std::optional<std::string> next_key;
 };
 
-// Reads a few pages' worth of blocks, from the cursor's current one on, and joins them if that
-// pays.
+// Reads a few pages' worth of blocks, from the cursor's on, and joins them if that pays.
 BlockRun ReadBlockRun(Cursor& cursor);
 
 }  // namespace ortet::btree

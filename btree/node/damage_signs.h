@@ -11,18 +11,31 @@ namespace ortet::btree {
 
 // Whether the slot's cell lies right below that of the slot before, as most do and as a damaged
 // slot's hardly ever will.
-inline bool IsInLine(Node node, int i) {
+inline bool CellFollowsPrevious(SlottedPage node, int i) {
   const Slot slot = node.slot(i);
-  const size_t end = i == 0 ? kHeapEnd : node.slot(i - 1).offset();
+  const size_t end = i == 0 ? SlottedPage::kHeapEnd : node.slot(i - 1).offset();
   return slot.offset() + slot.cell_size() == end && end != 0;
 }
 
 // Whether the slots near this one ascend, and have their cells in the heap.
-bool NeighboursFit(Node leaf, int i);
+[[gnu::noinline]] inline bool NeighboursFit(SlottedPage leaf, int i) {
+  const int end = std::min(i + 2, leaf.count());
+  const size_t heap_start = leaf.heap_start();
+  bool fit = end > 0;
+  uint32_t head = 0;
+  for (i = std::max(i - 2, 0); i < end; ++i) {
+    const Slot slot = leaf.slot(i);
+    fit &= slot.head() >= head;
+    fit &= slot.offset() >= heap_start;
+    fit &= slot.offset() + slot.cell_size() <= SlottedPage::kHeapEnd;
+    head = slot.head();
+  }
+  return fit;
+}
 
 // For bytes [begin, end), which an answer rests on. It looks at a word in each of their sectors.
-[[gnu::always_inline]] inline void CheckBytes(const PageSource& pages, Node leaf, size_t begin,
-                                              size_t end) {
+[[gnu::always_inline]] inline void CheckBytes(const PageSource& pages, SlottedPage leaf,
+                                              size_t begin, size_t end) {
   const auto is_zero = [&](size_t at) {
     return Load<uint64_t>(leaf.bytes() + (at & ~size_t{7})) == 0;
   };
@@ -35,20 +48,23 @@ bool NeighboursFit(Node leaf, int i);
   }
 }
 
-[[gnu::always_inline]] inline void CheckValue(const PageSource& pages, Node leaf, Slot slot) {
-  if (slot.in_extent()) return;  // Its reference holds a checksum.
+// The stored value of entry `i`. One in an extent needs no check, as its reference holds a
+// checksum.
+[[gnu::always_inline]] inline Entry CheckedValue(const PageSource& pages, SlottedPage leaf, int i) {
+  const Slot slot = leaf.slot(i);
   const size_t begin = slot.offset() + slot.suffix_size();
-  CheckBytes(pages, leaf, begin, begin + slot.value_code());
+  if (!slot.in_extent()) CheckBytes(pages, leaf, begin, begin + slot.value_code());
+  return {{}, leaf.value(slot), slot.in_extent()};
 }
 
-inline void CheckEntry(const PageSource& pages, Node leaf, int i) {
+inline void CheckEntry(const PageSource& pages, SlottedPage leaf, int i) {
   const Slot slot = leaf.slot(i);
   if (slot.offset() < leaf.heap_start()) pages.Confirm(leaf.page());
   CheckBytes(pages, leaf, slot.offset(), slot.offset() + slot.cell_size());
 }
 
 // For the entries from `low` to `high`, which are fewer than two sectors of slots.
-inline void CheckEntries(const PageSource& pages, Node leaf, int low, int high) {
+inline void CheckEntries(const PageSource& pages, SlottedPage leaf, int low, int high) {
   const size_t heap_start = leaf.heap_start();
   const Slot first = leaf.slot(low);
   const Slot last = leaf.slot(high);
@@ -57,15 +73,15 @@ inline void CheckEntries(const PageSource& pages, Node leaf, int low, int high) 
       [[unlikely]] {
     pages.Confirm(leaf.page());
   }
-  CheckBytes(pages, leaf, std::min(heap_start, kHeapEnd), kHeapEnd);
+  CheckBytes(pages, leaf, std::min(heap_start, SlottedPage::kHeapEnd), SlottedPage::kHeapEnd);
 }
 
 // For a gap in which a search did not find its key. The answer rests on the entries on either side,
 // and zeros make a key lower, so only the one before can be hiding the key.
-[[gnu::always_inline]] inline void CheckGap(const PageSource& pages, Node leaf, Gap gap) {
+[[gnu::always_inline]] inline void CheckGap(const PageSource& pages, SlottedPage leaf, Gap gap) {
   if (!pages.IsMapped(leaf.page())) return;
   const int near = std::min(gap.index, leaf.count() - 1);
-  if (gap.follows_higher_head || (!IsInLine(leaf, near) && !NeighboursFit(leaf, near))) {
+  if (gap.follows_higher_head || (!CellFollowsPrevious(leaf, near) && !NeighboursFit(leaf, near))) {
     pages.Confirm(leaf.page());
   } else if (gap.follows_same_head) {
     const Slot before = leaf.slot(gap.index - 1);

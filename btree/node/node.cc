@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "pager/base/error.h"
-
 namespace ortet::btree {
 namespace {
 
@@ -11,7 +9,7 @@ bool IsSealed(const Subtree& tree) { return (tree.ref.checksum & 1) != 0 && tree
 
 // Every page passes through here once, so it is written for the compiler to vectorise: in 32 bits,
 // without branches, and with each fault as a negative number.
-bool SlotsAreSound(Node node) {
+bool CellsFillTheHeap(SlottedPage node) {
   const int prefix_size = static_cast<int>(node.prefix().size());
   const int heap_start = static_cast<int>(node.heap_start());
   const char* const slots = node.slots();
@@ -26,24 +24,24 @@ bool SlotsAreSound(Node node) {
     const int key_size = prefix_size + rest_size;
     const int cell_size = std::max(rest_size - int{kHeadSize}, 0) +
                           (code == int{Slot::kInExtent} ? int{sizeof(ExtentRef)} : code);
-    faults |= (offset - heap_start) | (int{kHeapEnd} - offset - cell_size) |
+    faults |= (offset - heap_start) | (int{SlottedPage::kHeapEnd} - offset - cell_size) |
               (key_size == int{kLongKeySize} ? 0 : int{kMaxShortKey} - key_size);
     heap_size += cell_size;
   }
-  const auto head = [&](int i) { return Load<uint32_t>(slots + i * sizeof(Slot) + kHeadSize); };
-  for (int i = 1; i < count; ++i) faults |= head(i) < head(i - 1) ? -1 : 0;
-  return faults >= 0 && heap_start + heap_size == int{kHeapEnd};
+  return faults >= 0 && heap_start + heap_size == int{SlottedPage::kHeapEnd};
 }
 
-bool HintsAreRight(Node node) {
-  std::array<char, sizeof(Hints)> hints;
-  node.MakeHints(hints.data());
-  return std::memcmp(hints.data(), node.hints(), hints.size()) == 0;
+bool HeadsNeverFall(SlottedPage node) {
+  const char* const heads = node.slots() + kHeadSize;
+  const auto head = [&](int i) { return Load<uint32_t>(heads + i * sizeof(Slot)); };
+  int faults = 0;
+  for (int i = 1, count = node.count(); i < count; ++i) faults |= head(i) < head(i - 1) ? -1 : 0;
+  return faults == 0;
 }
 
 bool IdSetIsSound(Node node, int i) {
   const std::string_view value = node.StoredValue(i);
-  if (node.slot(i).in_extent() || value.empty()) return false;
+  if (node.ValueExtent(i) || value.empty()) return false;
   if (!NestedTree::Is(value)) return true;
   return node.kind() == PageKind::kIndex && value.size() == sizeof(NestedTree) &&
          IsSealed(NestedTree::Root(value)) &&
@@ -53,11 +51,12 @@ bool IdSetIsSound(Node node, int i) {
 
 // References are changed in place, so one that overlapped another cell could be forged.
 bool ReferencesAreSound(Node node) {
+  const SlottedPage page(node.page());
   // A search counts on every key being above an inner node's first slot.
-  if (!node.is_leaf() && node.slot(0).bits() >> Slot::kRestShift != 0) return false;
+  if (!node.is_leaf() && page.slot(0).bits() >> Slot::kRestShift != 0) return false;
   std::array<char, pager::kPageSize> taken{};
   for (int i = 0; i < node.count(); ++i) {
-    const Slot slot = node.slot(i);
+    const Slot slot = page.slot(i);
     char* cell = taken.data() + slot.offset();
     if (std::memchr(cell, 1, slot.cell_size()) != nullptr) return false;
     std::memset(cell, 1, slot.cell_size());
@@ -71,18 +70,26 @@ bool ReferencesAreSound(Node node) {
 
 }  // namespace
 
-Subtree Node::Total(int begin, int end) const {
-  Subtree total;
-  if (is_leaf() && !IsWeighted(kind())) {
-    total.count = total.weight = end - begin;
-    return total;
-  }
+Subtree Node::Total(int begin, int end, PageRef ref) const {
+  const uint64_t entries = end - begin;
+  if (is_leaf() && !IsWeighted(kind())) return {ref, entries, entries};
+  Subtree total{ref};
   for (int i = begin; i < end; ++i) {
-    const Subtree part = is_leaf() ? Subtree{{}, 1, WeightOf(kind(), StoredValue(i))} : Child(i);
-    total.count += part.count;
-    total.weight += part.weight;
+    total.Add(is_leaf() ? Subtree{{}, 1, WeightOf(kind(), StoredValue(i))} : Child(i));
   }
   return total;
+}
+
+bool LayoutIsSound(const Page& page) {
+  const SlottedPage node(page);
+  if (node.count() == 0 || node.Field(SlottedPage::kCountOffset) > kMaxField ||
+      node.Field(SlottedPage::kPrefixSizeOffset) > kMaxPrefix ||
+      node.heap_start() > SlottedPage::kHeapEnd || node.slots_end() > node.heap_start()) {
+    return false;
+  }
+  SlottedPage::Hints hints;
+  node.MakeHints(hints.data());
+  return CellsFillTheHeap(node) && std::memcmp(hints.data(), node.hints(), hints.size()) == 0;
 }
 
 void ValidateNode(const Page& page) {
@@ -90,9 +97,7 @@ void ValidateNode(const Page& page) {
   if (page.kind < PageKind::kRows || page.kind > PageKind::kByteIds || page.level >= kMaxHeight) {
     pager::ThrowDamage(page.number, "it is not a tree node");
   }
-  if (!node.SizesAreInRange() || node.count() == 0 || node.prefix().size() > kMaxPrefix ||
-      node.heap_start() > kHeapEnd || node.slots_end() > node.heap_start() ||
-      !SlotsAreSound(node) || !HintsAreRight(node)) {
+  if (!LayoutIsSound(page) || !HeadsNeverFall(page)) {
     pager::ThrowDamage(page.number, "its slots do not fit together");
   }
   if ((!node.is_leaf() || IsWeighted(page.kind)) && !ReferencesAreSound(node)) {

@@ -36,15 +36,13 @@ std::optional<std::string_view> NodeKeys::Outermost(int direction, KeyBuffer& bu
 
 // Slots i - 1 and i have the same head.
 bool NodeKeys::Ascends(int i) const {
-  const Slot left = node_.slot(i - 1);
-  const Slot right = node_.slot(i);
+  const SlottedPage page(node_.page());
+  const Slot left = page.slot(i - 1);
+  const Slot right = page.slot(i);
   if (std::min(left.rest_size(), right.rest_size()) <= kHeadSize) {
     return left.rest_size() < right.rest_size();
   }
-  if (!node_.KeyExtent(i - 1) || !node_.KeyExtent(i)) {
-    return std::string_view(node_.cell(left), left.suffix_size()) <
-           std::string_view(node_.cell(right), right.suffix_size());
-  }
+  if (!node_.KeyExtent(i - 1) || !node_.KeyExtent(i)) return page.suffix(left) < page.suffix(right);
   const auto left_key = LongKey(i - 1);
   const auto right_key = LongKey(i);
   return !left_key || !right_key || *left_key < *right_key;
@@ -52,11 +50,12 @@ bool NodeKeys::Ascends(int i) const {
 
 void NodeKeys::CheckOrder(std::string_view low, std::optional<std::string_view> high) const {
   // ValidateNode has seen that the heads never fall.
+  const SlottedPage page(node_.page());
   bool ordered = true;
   for (int i = first(), count = node_.count(); i < count; ++i) {
-    const Slot slot = node_.slot(i);
+    const Slot slot = page.slot(i);
     ordered &= HeadIsPadded(slot);
-    if (i > first() && slot.head() == node_.slot(i - 1).head()) ordered &= Ascends(i);
+    if (i > first() && slot.head() == page.slot(i - 1).head()) ordered &= Ascends(i);
   }
   if (!ordered) pager::ThrowDamage(node_.page().number, "its keys are out of order");
 

@@ -55,43 +55,44 @@ HWY_INLINE bool StartsWith(const SearchKey& key, std::string_view prefix) {
 }
 
 // The first slot of the block that holds the first head not below `head`.
-HWY_INLINE int FindBlock(Node node, uint32_t head) {
-  const hn::CappedTag<uint32_t, kHintCount> tag;
+HWY_INLINE int FindBlock(SlottedPage node, uint32_t head) {
+  const hn::CappedTag<uint32_t, SlottedPage::kHintCount> tag;
   const auto* const hints = reinterpret_cast<const uint32_t*>(node.hints());
   size_t block = 0;
   HWY_UNROLL(16)
-  for (size_t i = 0; i < kHintCount; i += hn::Lanes(tag)) {
+  for (size_t i = 0; i < SlottedPage::kHintCount; i += hn::Lanes(tag)) {
     block += hn::CountTrue(tag, hn::Lt(hn::LoadU(tag, hints + i), hn::Set(tag, head)));
   }
-  const int first = static_cast<int>(block) * kBlockSlots;
-  if (node.count() <= kMaxSlotsInShortBlocks) return first;
+  const int first = static_cast<int>(block) * SlottedPage::kBlockSlots;
+  if (node.count() <= SlottedPage::kMaxSlotsInShortBlocks) return first;
   // The last block is moved back, so that reading it stays inside the page.
-  const int last = node.count() - kBlockSlots;
-  const int middle = std::min(2 * first + kBlockSlots, last);
+  const int last = node.count() - SlottedPage::kBlockSlots;
+  const int middle = std::min(2 * first + SlottedPage::kBlockSlots, last);
   return std::min(node.slot(middle - 1).head() < head ? middle : 2 * first, last);
 }
 
 // How many slots are below `target`. FindBlock gave `first` for its head.
-HWY_INLINE int CountBelow(Node node, int first, uint64_t target) {
+HWY_INLINE int CountBelow(SlottedPage node, int first, uint64_t target) {
   const hn::CappedTag<uint64_t, 8> tag;
   const auto* const slots = reinterpret_cast<const uint64_t*>(node.slots()) + first;
   uint64_t below = 0;
   HWY_UNROLL(16)
-  for (size_t i = 0; i < kBlockSlots; i += hn::Lanes(tag)) {
+  for (size_t i = 0; i < SlottedPage::kBlockSlots; i += hn::Lanes(tag)) {
     below |= BitsOf(tag, hn::Lt(hn::LoadU(tag, slots + i), hn::Set(tag, target))) << i;
   }
   // What lies past the last slot is rubbish, which counting only the leading matches cuts off.
   int index = std::min(first + std::countr_one(below), node.count());
-  if (HWY_UNLIKELY(index == first + kBlockSlots)) {  // Short keys may share the target's head.
+  if (HWY_UNLIKELY(index ==
+                   first + SlottedPage::kBlockSlots)) {  // Short keys may share the target's head.
     while (index < node.count() && node.slot(index).bits() < target) ++index;
   }
   return index;
 }
 
-HWY_NOINLINE inline int CompareLongKey(const PageSource& pages, Node node, int i,
+HWY_NOINLINE inline int CompareLongKey(const PageSource& pages, SlottedPage node, int i,
                                        std::string_view key) {
   KeyBuffer buffer;
-  const std::string_view stored = node.StoredKey(i, buffer);
+  const std::string_view stored = Node(node.page()).StoredKey(i, buffer);
   const int order = key.substr(0, kMaxShortKey).compare(stored.substr(0, kMaxShortKey));
   return order != 0 ? order : key.compare(WholeKey(pages, stored));
 }
@@ -101,13 +102,13 @@ HWY_NOINLINE inline int CompareLongKey(const PageSource& pages, Node node, int i
 template <bool kLeaf>
 class NodeSearch {
  public:
-  HWY_INLINE Gap Run(const PageSource& pages, Node node, const SearchKey& key) {
-    if (HWY_LIKELY(ReadHeader(node, key))) ReadBlock(node);
+  HWY_INLINE Gap Run(const PageSource& pages, SlottedPage node, const SearchKey& key) {
+    if (HWY_LIKELY(ReadHints(node, key))) ReadBlock(node);
     return Finish(pages, node, key);
   }
 
   // Takes all the steps after ReadBlock.
-  HWY_INLINE Gap Finish(const PageSource& pages, Node node, const SearchKey& key) {
+  HWY_INLINE Gap Finish(const PageSource& pages, SlottedPage node, const SearchKey& key) {
     if (!tied_) return Result(node);
     if (kLeaf && MatchesAlone(node, key)) return {index_, true};
     CountTies(node);
@@ -117,7 +118,7 @@ class NodeSearch {
   }
 
   // False if the prefix settles it, and there is no block to read.
-  HWY_INLINE bool ReadHeader(Node node, const SearchKey& key) {
+  HWY_INLINE bool ReadHints(SlottedPage node, const SearchKey& key) {
     const std::string_view prefix = node.prefix();
     if (HWY_UNLIKELY(!StartsWith(key, prefix))) {
       index_ = key.view() < prefix ? (kLeaf ? 0 : 1) : node.count();
@@ -128,26 +129,25 @@ class NodeSearch {
     const size_t rest_size = key.size() - prefix.size();
     const uint32_t head = key.HeadAt(prefix.size());
     // Just above the slots that the head and size alone put before the gap.
-    target_ =
-        Slot(head, kLeaf ? std::min(rest_size, kHeadSize + 1) : std::min(rest_size, kHeadSize) + 1,
-             0, 0)
-            .bits();
+    const size_t size =
+        kLeaf ? std::min(rest_size, kHeadSize + 1) : std::min(rest_size, kHeadSize) + 1;
+    target_ = Slot(head, size, 0, 0).bits();
     tied_ = rest_size > kHeadSize;
     index_ = FindBlock(node, head);
     return true;
   }
 
   // Asks for the block, and for those after it that the hints show to have the same head.
-  HWY_INLINE void PrefetchSlots(Node node) const {
+  HWY_INLINE void PrefetchSlots(SlottedPage node) const {
     Prefetch<3>(node.slots() + index_ * sizeof(Slot));
     const int step = node.block_slots();
     for (int block = index_ >> std::countr_zero<unsigned>(step);
-         block < kHintCount && node.hint(block) == head(); ++block) {
+         block < SlottedPage::kHintCount && node.hint(block) == head(); ++block) {
       Prefetch<2>(node.slots() + (block + 1) * step * sizeof(Slot) + kCacheLine);
     }
   }
 
-  HWY_INLINE void ReadBlock(Node node) {
+  HWY_INLINE void ReadBlock(SlottedPage node) {
     index_ = CountBelow(node, index_, target_);
     const uint64_t differences = node.slot(index_).bits() ^ target_;
     const bool inside = index_ < node.count();
@@ -160,7 +160,7 @@ class NodeSearch {
 
   // The usual end of a tie in a leaf. It is a branch, so that the CPU goes on to the caller's next
   // work before the cell arrives.
-  HWY_INLINE bool MatchesAlone(Node node, const SearchKey& key) const {
+  HWY_INLINE bool MatchesAlone(SlottedPage node, const SearchKey& key) const {
     const Slot slot = node.slot(index_);
     const size_t start = node.prefix().size() + kHeadSize;
     const size_t size = key.size() - start;
@@ -169,9 +169,11 @@ class NodeSearch {
            Mismatch(key.padded() + start, node.cell(slot), size) == size;
   }
 
-  HWY_INLINE bool TiedWithSeveral(Node node) const { return tied_ && HasHead(node, index_ + 1); }
+  HWY_INLINE bool TiedWithSeveral(SlottedPage node) const {
+    return tied_ && HasHead(node, index_ + 1);
+  }
 
-  HWY_INLINE void CountTies(Node node) {
+  HWY_INLINE void CountTies(SlottedPage node) {
     if (!HasHead(node, index_ + 1)) {
       end_ = index_ + 1;
     } else if (head() == UINT32_MAX) {
@@ -183,14 +185,14 @@ class NodeSearch {
     undecided_ = end_ - index_;
   }
 
-  HWY_INLINE void PrefetchCells(Node node) const {
+  HWY_INLINE void PrefetchCells(SlottedPage node) const {
     HWY_UNROLL(3)
     for (int i = 1; i <= kProbes; ++i) __builtin_prefetch(node.cell(node.slot(Probe(i))));
   }
 
   // Rules out three quarters of the tied slots. The comparisons wait for memory together, and only
   // the number of these rounds is left to predict.
-  HWY_INLINE void ReadCells(const PageSource& pages, Node node, const SearchKey& key) {
+  HWY_INLINE void ReadCells(const PageSource& pages, SlottedPage node, const SearchKey& key) {
     const size_t start = node.prefix().size() + kHeadSize;
     int passed = 0;
     bool passing = true;
@@ -213,14 +215,20 @@ class NodeSearch {
     found_ &= index_ < end_;
   }
 
-  // As far as it is known.
-  Gap gap() const { return {index_, found_}; }
+  // Asks for the cell that the search is about to end at.
+  HWY_INLINE void PrefetchResult(SlottedPage node) const {
+    const Slot slot = node.slot(index_ - (kLeaf ? 0 : 1));
+    __builtin_prefetch(node.cell(slot));
+    if (!kLeaf) return;
+    __builtin_prefetch(node.cell(slot) + kCopySlack);
+    __builtin_prefetch(node.cell(slot) + slot.cell_size() - 1);
+  }
 
  private:
   static constexpr int kProbes = 3;
 
-  HWY_INLINE Gap Result(Node node) const {
-    if (!kLeaf || found_ || index_ == 0) return gap();
+  HWY_INLINE Gap Result(SlottedPage node) const {
+    if (!kLeaf || found_ || index_ == 0) return {index_, found_};
     const uint32_t before = node.slot(index_ - 1).head();
     return {index_, false, before == head(), before > head()};
   }
@@ -229,12 +237,12 @@ class NodeSearch {
   int stride() const { return static_cast<int>(undecided_ / (kProbes + 1)) + 1; }
   int Probe(int i) const { return std::min(index_ + i * stride(), end_) - 1; }
 
-  HWY_INLINE bool HasHead(Node node, int i) const {
+  HWY_INLINE bool HasHead(SlottedPage node, int i) const {
     return node.slot(i).head() == head() && i < node.count();
   }
 
   // Cells mostly lie in the order of their slots, so those of all rounds can be asked for at once.
-  HWY_INLINE void PrefetchTiedCells(Node node) const {
+  HWY_INLINE void PrefetchTiedCells(SlottedPage node) const {
     constexpr size_t kMost = 40 * kCacheLine;
     const size_t top = node.slot(index_).offset() + kCopySlack;
     const size_t bottom = node.slot(end_ - 1).offset();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -23,13 +24,19 @@ class Packer {
   // Entries must be added in key order.
   void Add(Node node, int begin, int end);
   void Add(const Entry& entry) {
+    assert(room() > 0);
     const int i = size_++;
-    slots_[i] = Slot(0, 0, entry.value_code(), 0).bits();
-    key_sizes_[i] = static_cast<int16_t>(entry.key.size());
-    value_sizes_[i] = static_cast<int16_t>(entry.value.size());
-    runs_[run_count_++] = {i + 1, static_cast<uint16_t>(entry.key.size()), true, entry.key.data(),
-                           entry.value.data()};
+    added_->slots[i] = Slot(0, 0, SlottedPage::ValueCode(entry), 0).bits();
+    added_->key_sizes[i] = static_cast<int16_t>(entry.key.size());
+    added_->value_sizes[i] = static_cast<int16_t>(entry.value.size());
+    added_->runs[run_count_++] = {i + 1, static_cast<uint16_t>(entry.key.size()), true,
+                                  entry.key.data(), entry.value.data()};
   }
+
+  // Adds a whole node, with `inserted` before its entry `index`. An inner node that follows another
+  // needs `separator`, the stored key that its first entry lacks.
+  void AddNode(Node node, std::string_view separator = {}, int index = 0,
+               std::span<const Entry> inserted = {});
 
   int size() const { return size_; }
   int room() const { return kMaxEntries - size_; }
@@ -42,6 +49,10 @@ class Packer {
 
   // Two nodes of about the same size, or CutFull if those would not fit.
   Cuts CutInHalf() const;
+  // One node, if it would have this many bytes to spare.
+  Cuts CutIfFull(size_t spare) const {
+    return NodeSize(0, size_) + spare <= kNodeCapacity ? Cuts{size_} : CutInHalf();
+  }
   void EvenOutLastTwo(Cuts& cuts) const;
 
   std::string_view StoredKey(int i, KeyBuffer& buffer) const;
@@ -76,13 +87,14 @@ class Packer {
   uint32_t tree_;
   int size_ = 0;
   int run_count_ = 0;
-  std::array<Run, kMaxEntries> runs_;
-  std::array<uint64_t, kMaxEntries> slots_;
-  // Apart from the slots, so that the sums over them are vectorised.
-  std::array<int16_t, kMaxEntries> key_sizes_;
-  std::array<int16_t, kMaxEntries> value_sizes_;
+  // Too large for a small thread's stack. The sizes are apart so that their sums are vectorised.
+  struct Arrays {
+    std::array<Run, kMaxEntries> runs;
+    std::array<uint64_t, kMaxEntries> slots;
+    std::array<int16_t, kMaxEntries> key_sizes;
+    std::array<int16_t, kMaxEntries> value_sizes;
+  };
+  const std::unique_ptr<Arrays> added_ = std::make_unique_for_overwrite<Arrays>();
 };
-
-size_t SharedPrefixSize(std::string_view a, std::string_view b);
 
 }  // namespace ortet::btree

@@ -18,7 +18,7 @@ inline bool StaysCached(const Tree& tree, int level) {
 
 // Where a key lies between the two that bound the parent's child `i`, from 0 to 1; if the children
 // around it are spaced evenly enough to suggest that its keys are too.
-[[gnu::always_inline]] inline std::optional<float> GuessPlace(Node parent, int i,
+[[gnu::always_inline]] inline std::optional<float> GuessPlace(SlottedPage parent, int i,
                                                               const SearchKey& key) {
   constexpr uint32_t kTellingSpan = 16;
   if (i < 2 || i + 2 >= parent.count()) return std::nullopt;
@@ -28,8 +28,7 @@ inline bool StaysCached(const Tree& tree, int level) {
   const uint64_t span = span_of(i);
   // From half as much to twice.
   const auto is_alike = [&](uint64_t other) { return 2 * other - span < 3 * span; };
-  if (span < kTellingSpan || !is_alike(span_of(i - 1)) || !is_alike(span_of(i + 1)))
-    return std::nullopt;
+  if (span < kTellingSpan || !is_alike(span_of(i - 1)) || !is_alike(span_of(i + 1))) return {};
   const uint32_t distance = key.HeadAt(parent.prefix().size()) - parent.slot(i).head();
   return static_cast<float>(std::min(distance, span_of(i))) /
          static_cast<float>(static_cast<uint32_t>(span));
@@ -43,8 +42,9 @@ inline bool StaysCached(const Tree& tree, int level) {
   const auto part_of = [&](int bytes) {
     return static_cast<int>(place * static_cast<float>(bytes));
   };
-  const int slot = int{kPrefixOffset} + part_of(slot_bytes);
-  const int cell = int{kHeapEnd} - part_of(int{kHeapEnd - kPrefixOffset} - slot_bytes);
+  const int slot = int{SlottedPage::kPrefixOffset} + part_of(slot_bytes);
+  const int cell = int{SlottedPage::kHeapEnd} -
+                   part_of(int{SlottedPage::kHeapEnd - SlottedPage::kPrefixOffset} - slot_bytes);
   Prefetch<2>(page);
   Prefetch<kLines>(page + std::max<int>(slot - kReach, 2 * kCacheLine));
   Prefetch<kLines>(page + std::min<int>(cell - kReach, pager::kPageSize - kLines * kCacheLine));
@@ -60,9 +60,9 @@ inline bool StaysCached(const Tree& tree, int level) {
   const int slots =
       is_leaf ? static_cast<int>(std::min(child.count, kFullLeafSlots)) : kFullInnerSlots;
   const int slot_bytes = slots * int{sizeof(Slot)};
-  if (const auto place = GuessPlace(parent, i, key))
-    return PrefetchAround(page, slot_bytes, *place);
-  const size_t end = is_leaf ? kPrefixOffset + slot_bytes : pager::kPageSize;
+  const std::optional<float> place = GuessPlace(parent.page(), i, key);
+  if (place) return PrefetchAround(page, slot_bytes, *place);
+  const size_t end = is_leaf ? SlottedPage::kPrefixOffset + slot_bytes : pager::kPageSize;
   for (size_t at = 0; at < end; at += 4 * kCacheLine) Prefetch<4>(page + at);
 }
 

@@ -48,7 +48,7 @@ class SearchKey {
   uint32_t HeadAt(size_t position) const {
     const size_t start = std::min(position, last_word_);
     const size_t half_shift = 4 * (position - start);  // The whole shift may be 64.
-    return __builtin_bswap32(Load<uint64_t>(data_ + start) >> half_shift >> half_shift);
+    return std::byteswap<uint32_t>(Load<uint64_t>(data_ + start) >> half_shift >> half_shift);
   }
 
  private:

@@ -1,15 +1,16 @@
 #include "btree/read/cursor.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
+#include "btree/read/path_invariants.h"
+#include "btree/read/read_ahead.h"
 #include "pager/os/disk_activity.h"
 
 namespace ortet::btree {
 namespace {
 
-// Nothing short of the checksum would show damage to these.
+// A damaged count gives no sign, so such a node must be confirmed before its counts are used.
 bool HoldsCounts(Node node) { return !node.is_leaf() || IsWeighted(node.kind()); }
 
 }  // namespace
@@ -26,7 +27,7 @@ bool Cursor::SeekNearby(std::string_view key) {
   const bool inside =
       gap.found || (gap.index > 0 && (gap.index < leaf().count() || OnRightEdge(0)));
   if (!inside) return Seek(key);
-  if (!gap.found) CheckGap(*tree_.pages, leaf(), gap);
+  if (!gap.found) CheckGap(*tree_.pages, leaf().page(), gap);
   set_index(gap.index);
   return gap.found;
 }
@@ -70,26 +71,23 @@ uint64_t Cursor::SeekUnit(uint64_t Subtree::* measure, uint64_t n) {
 }
 
 Subtree Cursor::TotalBefore() const {
+  assert(PathIsLinked(tree_, path_));
   Subtree total;
   for (int level = path_.height - 1; level >= 0; --level) {
     const Node node = path_.NodeAt(level);
     const int index = path_.steps[level].index;
     if (index != 0 && HoldsCounts(node)) Confirm(level);
-    const Subtree part = node.Total(0, index);
-    total.count += part.count;
-    total.weight += part.weight;
+    total.Add(node.Total(0, index));
   }
   return total;
 }
-
-void Cursor::Confirm(int level) const { tree_.pages->Confirm(RefAt(level)); }
 
 void Cursor::ConfirmPath(int level) const {
   for (int above = path_.height - 1; above >= level; --above) Confirm(above);
 }
 
 void Cursor::CheckEnd(Gap gap) {
-  if (!gap.found) CheckGap(*tree_.pages, leaf(), gap);
+  if (!gap.found) CheckGap(*tree_.pages, leaf().page(), gap);
   LeaveParent();
   // After so many, the time that this takes is not felt.
   constexpr uint32_t kLongScan = 16;
@@ -130,11 +128,12 @@ bool Cursor::CrossLeaf(int direction) {
     const int end = level == 1 ? child.count() : child.count() - 1;
     path_.steps[level - 1] = {&child.page(), direction > 0 ? 0 : end};
   }
+  assert(PathIsLinked(tree_, path_));
   return true;
 }
 
 inline void Cursor::CheckParent(int index, PageRef leaf) {
-  if (IsInLine(path_.NodeAt(1), index) && tree_.pages->HasSeen(leaf)) return;
+  if (CellFollowsPrevious(*path_.steps[1].page, index) && tree_.pages->HasSeen(leaf)) return;
   if (parent_ == Parent::kUnconfirmed) Confirm(1);
   parent_ = parent_ == Parent::kUnconfirmed ? Parent::kConfirmed : Parent::kInDoubt;
 }
@@ -155,15 +154,10 @@ void Cursor::LookAhead(int direction) {
 
   if (leaves_requested_ == 0 &&
       (!pages.HasSeen(parent.Child(index).ref) || pager::PagesAreBeingEvicted())) {
-    std::array<pager::PageNumber, kMaxReadAhead> coming;
     leaves_requested_ =
         std::min<int>({remaining, static_cast<int>(4 * leaves_passed_), kMaxReadAhead});
     const int first = direction > 0 ? index : index + 1 - leaves_requested_;
-    size_t count = 0;
-    for (int i = first; i < first + leaves_requested_; ++i) {
-      if (const PageRef ref = parent.Child(i).ref; !ref.dirty()) coming[count++] = ref.page;
-    }
-    pages.ReadAhead({coming.data(), count});
+    ReadChildrenAhead(pages, parent, first, first + leaves_requested_, /*even_if_seen=*/true);
   }
   leaves_requested_ = std::max(leaves_requested_ - 1, 0);
 

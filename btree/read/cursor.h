@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "btree/node/damage_signs.h"
-#include "btree/node/node.h"
 #include "btree/read/search.h"
 
 namespace ortet::btree {
@@ -46,12 +45,15 @@ class Cursor {
   bool Settle() { return index() < leaf().count() || CrossLeaf(1); }
 
   // Past the current entry.
-  bool Advance() { return ++path_.steps[0].index, Settle(); }
+  bool Advance() {
+    Skip(1);
+    return Settle();
+  }
 
   // Back over one entry, which becomes the current one. False at the start of the tree.
   bool Retreat() {
     if (index() == 0 && !CrossLeaf(-1)) return false;
-    --path_.steps[0].index;
+    Skip(-1);
     return true;
   }
 
@@ -61,16 +63,23 @@ class Cursor {
 
   Node leaf() const { return Node(*path_.steps[0].page); }
   int index() const { return path_.steps[0].index; }
-  void set_index(int index) { path_.steps[0].index = index; }
+  // Moves over entries of the leaf, backwards if `count` is negative.
+  void Skip(int count) { set_index(index() + count); }
+  void set_index(int index) {
+    assert(UnlessDamaged(index >= 0 && index <= leaf().count()));
+    path_.steps[0].index = index;
+  }
 
   // Of the current entry.
   std::string_view Key(KeyBuffer& buffer) const {
-    CheckEntry(*tree_.pages, leaf(), index());
+    assert(UnlessDamaged(index() < leaf().count()));
+    CheckEntry(*tree_.pages, leaf().page(), index());
     return WholeKey(*tree_.pages, leaf().StoredKey(index(), buffer));
   }
   std::string_view Value() const {
-    CheckEntry(*tree_.pages, leaf(), index());
-    return leaf().Value(*tree_.pages, leaf().slot(index()));
+    assert(UnlessDamaged(index() < leaf().count()));
+    CheckEntry(*tree_.pages, leaf().page(), index());
+    return leaf().Value(*tree_.pages, index());
   }
 
   // Looks for signs of damage, for a scan that is to end at this gap of the leaf.
@@ -81,7 +90,7 @@ class Cursor {
 
  protected:
   PageRef RefAt(int level) const { return path_.SubtreeAt(tree_, level).ref; }
-  void Confirm(int level) const;
+  void Confirm(int level) const { tree_.pages->Confirm(RefAt(level)); }
 
   // Whether the path takes the last child of every node above `level`.
   bool OnRightEdge(int level) const;
@@ -101,8 +110,9 @@ class Cursor {
   void CheckParent(int index, PageRef leaf);
   void LeaveParent();
 
-  // To confirm the leaves' parent at each step that casts doubt on it would slow a scan. It is
-  // confirmed at the first such step, and after any more, once again when the scan leaves it.
+  // A step to a sibling leaf may show a sign of damage in their parent. Confirming at each would
+  // slow a scan, so that is done at the first, and if there are more, again when the scan leaves
+  // it.
   enum class Parent : uint8_t { kUnconfirmed, kConfirmed, kInDoubt };
   Parent parent_ = Parent::kUnconfirmed;
 

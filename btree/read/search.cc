@@ -6,7 +6,7 @@
 #include "btree/node/damage_signs.h"
 #include "btree/node/prefetch.h"
 #include "btree/node/search_key.h"
-#include "btree/read/extent_read_ahead.h"
+#include "btree/read/read_ahead.h"
 #include "pager/os/disk_activity.h"
 
 // Highway compiles the rest of this file once for each instruction set.
@@ -22,30 +22,30 @@
 HWY_BEFORE_NAMESPACE();
 namespace ortet::btree::HWY_NAMESPACE {
 
-// Also fills in the path to it.
+// Finds the key's gap, and fills in the path to it.
 HWY_INLINE Gap FindGap(const Tree& tree, const SearchKey& key, Path& path) {
   const PageSource& pages = *tree.pages;
   Node node = ReadRoot(pages, tree.root.ref, tree.kind);
   const int top = node.level();
   for (int level = top; level > 0; --level) {
-    const int index = NodeSearch<false>().Run(pages, node, key).index - 1;
+    const int index = NodeSearch<false>().Run(pages, node.page(), key).index - 1;
     const Subtree child = node.Child(index);
     PrefetchChild(tree, node, index, child, key);
     path.steps[level] = {&node.page(), index};
     node = ReadUnder(tree, node, child.ref, level - 1);
   }
-  const Gap gap = NodeSearch<true>().Run(pages, node, key);
+  const Gap gap = NodeSearch<true>().Run(pages, node.page(), key);
   path.height = top + 1;
   path.steps[0] = {&node.page(), gap.index};
   if (!gap.found) {
-    CheckGap(pages, node, gap);
+    CheckGap(pages, node.page(), gap);
     if (IsAtEdge(node, gap)) ConfirmRoute(pages, path);
   }
   return gap;
 }
 
 Gap SearchLeafImpl(const PageSource& pages, Node leaf, std::string_view key) {
-  return NodeSearch<true>().Run(pages, leaf, SearchKey(key));
+  return NodeSearch<true>().Run(pages, leaf.page(), SearchKey(key));
 }
 
 bool DescendImpl(const Tree& tree, std::string_view key, Path& path) {
@@ -57,15 +57,12 @@ std::string_view FindImpl(const Tree& tree, std::string_view key) {
   Path path;
   const Gap gap = FindGap(tree, SearchKey(key), path);
   if (!gap.found) return {};
-  const Node leaf = path.NodeAt(0);
-  const Slot slot = leaf.slot(gap.index);
-  CheckValue(*tree.pages, leaf, slot);
-  return leaf.Value(*tree.pages, slot);
+  return WholeValue(*tree.pages, CheckedValue(*tree.pages, *path.steps[0].page, gap.index));
 }
 
 // For a search that kept no path, and did not find its key.
 HWY_NOINLINE void CheckMiss(const Tree& tree, std::string_view key, Node leaf, Gap gap) {
-  if (!IsAtEdge(leaf, gap)) return CheckGap(*tree.pages, leaf, gap);
+  if (!IsAtEdge(leaf, gap)) return CheckGap(*tree.pages, leaf.page(), gap);
   Path path;
   DescendImpl(tree, key, path);
 }
@@ -100,10 +97,9 @@ class Lookups {
         CheckMiss(tree_, keys_[i].view(), leaf, gap);
         return values[i].reset();
       }
-      const Slot slot = leaf.slot(gap.index);
-      CheckValue(pages_, leaf, slot);
-      values[i].emplace(leaf.StoredValue(slot));
-      in_extents |= uint32_t{slot.in_extent()} << i;
+      const Entry entry = CheckedValue(pages_, leaf.page(), gap.index);
+      values[i].emplace(entry.value);
+      in_extents |= uint32_t{entry.in_extent} << i;
     });
     if (in_extents != 0) ReadExtents(in_extents, values);
   }
@@ -115,49 +111,41 @@ class Lookups {
     const size_t size = size_;
     if (StaysCached(tree_, level_)) {
       for (size_t i = 0; i < size; ++i) {
-        const Node node(*nodes_[i]);
-        found(i, node, NodeSearch<kLeaf>().Run(pages_, node, keys_[i]));
+        found(i, Node(*nodes_[i]), NodeSearch<kLeaf>().Run(pages_, *nodes_[i], keys_[i]));
       }
       return;
     }
     std::array<NodeSearch<kLeaf>, kMax> searches;
     std::array<bool, kMax> has_block;
     for (size_t i = 0; i < size; ++i) {
-      const Node node(*nodes_[i]);
-      has_block[i] = searches[i].ReadHeader(node, keys_[i]);
+      const Page& node = *nodes_[i];
+      has_block[i] = searches[i].ReadHints(node, keys_[i]);
       searches[i].PrefetchSlots(node);
     }
     std::array<uint8_t, kMax> tied;
     size_t tied_count = 0;
     for (size_t i = 0; i < size; ++i) {
-      const Node node(*nodes_[i]);
+      const Page& node = *nodes_[i];
       NodeSearch<kLeaf>& search = searches[i];
       if (HWY_LIKELY(has_block[i])) search.ReadBlock(node);
       if (kLeaf ? search.TiedWithSeveral(node) : search.tied()) {
         search.CountTies(node);
         search.PrefetchCells(node);
         tied[tied_count++] = i;
-        continue;
-      }
-      const Slot slot = node.slot(search.gap().index - (kLeaf ? 0 : 1));
-      const char* const cell = node.cell(slot);
-      __builtin_prefetch(cell);
-      if (kLeaf) {
-        __builtin_prefetch(cell + kCopySlack);
-        __builtin_prefetch(cell + slot.cell_size() - 1);
+      } else {
+        search.PrefetchResult(node);
       }
     }
     while (tied_count != 0) {
       for (const size_t i : std::span(tied).first(std::exchange(tied_count, 0))) {
-        searches[i].ReadCells(pages_, Node(*nodes_[i]), keys_[i]);
-        searches[i].PrefetchCells(Node(*nodes_[i]));
+        searches[i].ReadCells(pages_, *nodes_[i], keys_[i]);
+        searches[i].PrefetchCells(*nodes_[i]);
         tied[tied_count] = i;
         tied_count += searches[i].tied() ? 1 : 0;
       }
     }
     for (size_t i = 0; i < size; ++i) {
-      const Node node(*nodes_[i]);
-      found(i, node, searches[i].Finish(pages_, node, keys_[i]));
+      found(i, Node(*nodes_[i]), searches[i].Finish(pages_, *nodes_[i], keys_[i]));
     }
   }
 
@@ -210,6 +198,23 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ortet::btree {
 
+void ConfirmRoute(const PageSource& pages, const Path& path) {
+  // The lowest node that has another child on that side holds the bound that the answer rests on.
+  // Below it only the outermost entries matter.
+  const bool at_start = path.steps[0].index == 0;
+  for (int level = 1; level < path.height; ++level) {
+    const Node node = path.NodeAt(level);
+    const int index = path.steps[level].index;
+    if (index != (at_start ? 0 : node.count() - 1)) return pages.Confirm(node.page());
+    if (!CellFollowsPrevious(node.page(), index)) pages.Confirm(node.page());
+  }
+}
+
+const Page& VerifyUnder(const PageSource& pages, Node parent, PageRef child) {
+  if (!pages.HasSeen(child)) pages.Confirm(parent.page());
+  return pages.Read(child, ValidateNode);
+}
+
 HWY_EXPORT(SearchLeafImpl);
 HWY_EXPORT(DescendImpl);
 HWY_EXPORT(FindImpl);
@@ -220,6 +225,7 @@ Gap SearchLeaf(const PageSource& pages, Node leaf, std::string_view key) {
 }
 
 bool Descend(const Tree& tree, std::string_view key, Path& path) {
+  assert(tree.root.count != 0);
   return HWY_DYNAMIC_DISPATCH(DescendImpl)(tree, key, path);
 }
 
@@ -229,6 +235,7 @@ std::string_view Find(const Tree& tree, std::string_view key) {
 
 void FindMany(const Tree& tree, std::span<const std::string_view> keys,
               std::span<std::optional<std::string_view>> values) {
+  assert(values.size() >= keys.size());
   if (tree.root.count == 0) return std::fill(values.begin(), values.end(), std::nullopt);
   HWY_DYNAMIC_DISPATCH(FindManyImpl)(tree, keys, values.data());
 }

@@ -24,15 +24,14 @@ void PageReader::CheckBounds(PageNumber first, uint64_t count) const {
 
 Node PageReader::Verify(PageRef ref, const Page& page) const {
   pager::VerifyPage(page, ref);
-  if (page.birth > commit()) pager::ThrowDamage(ref.page, "it claims to be of a later commit");
+  CheckBirth(ref.page, page.birth);
   ValidateNode(page);
   return Node(page);
 }
 
 void PageReader::ReadExtent(const ExtentRef& extent, std::string* bytes) const {
   constexpr uint64_t kPiecePages = 64;
-  if (extent.birth > commit())
-    pager::ThrowDamage(extent.first, "it claims to be of a later commit");
+  CheckBirth(extent.first, extent.birth);
   const uint64_t piece_pages = std::min(extent.pages(), kPiecePages);
   const auto piece = std::make_unique_for_overwrite<Page[]>(piece_pages);
   if (bytes != nullptr) {

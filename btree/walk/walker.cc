@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "btree/ids/byte_set.h"
 #include "btree/ids/id_block.h"
-#include "btree/ids/inline_ids.h"
 #include "btree/ids/integer_set.h"
 
 namespace ortet::btree {
@@ -78,7 +78,7 @@ void Walker::WalkOrphan(Node node, std::string_view key) {
   if (node.kind() != tree_.kind) current_key_ = key;
   last_id_.reset();
   Subtree total;
-  if (!Attempt(node.page().number, [&] { total = node.Total(0, node.count()); })) {
+  if (!Attempt(node.page().number, [&] { total = node.Total(); })) {
     Visit({total, node.kind(), std::nullopt, {}}, node);
   }
   FlushDamage();
@@ -117,7 +117,7 @@ void Walker::Visit(const Link& link, Node node) {
   Subtree total;
   if (auto damage = Attempt(number, [&] {
         keys.CheckOrder(link.place.low, link.place.high);
-        total = node.Total(0, node.count());
+        total = node.Total();
       })) {
     visitor_.OnUnreadable(number, 1);
     damage->weight = link.subtree.weight;
@@ -131,16 +131,16 @@ void Walker::Visit(const Link& link, Node node) {
 
   KeyBuffer buffer;
   const bool outer_leaf = node.is_leaf() && !current_key_;
-  if (outer_leaf && !unread.contains(0)) Reach(keys.Get(0, buffer));
+  if (outer_leaf && !unread.contains(0)) NoteReadableKey(keys.Get(0, buffer));
   if (visitor_.OnNode(node, link.place)) {
     if (node.is_leaf()) {
       VisitEntries(link, node, keys, unread);
     } else {
-      for (const auto& [slot, damage] : unread) ReportReadable(damage, link.place);
+      for (const auto& [i, damage] : unread) ReportReadable(damage, link.place);
       VisitChildren(link, node, keys);
     }
   }
-  if (outer_leaf) Reach(keys.Get(node.count() - 1, buffer));
+  if (outer_leaf) NoteReadableKey(keys.Get(node.count() - 1, buffer));
 }
 
 // A separator that cannot be read leaves its two children the wider bounds of their neighbours.
@@ -148,11 +148,11 @@ void Walker::VisitChildren(const Link& link, Node node, const NodeKeys& keys) {
   Children children(reader_, node);
   KeyBuffer low_buffer;
   KeyBuffer high_buffer;
-  int low_slot = 0;
+  int low_index = 0;
   for (int i = 0; i < node.count(); ++i) {
     NodePlace place{link.place.depth + 1, link.place.low};
-    if (i > 0 && keys.Get(i, low_buffer)) low_slot = i;
-    if (low_slot > 0) place.low = *keys.Get(low_slot, low_buffer);
+    if (i > 0 && keys.Get(i, low_buffer)) low_index = i;
+    if (low_index > 0) place.low = *keys.Get(low_index, low_buffer);
     for (int next = i + 1; next < node.count() && !place.high; ++next) {
       place.high = keys.Get(next, high_buffer);
     }
@@ -166,7 +166,7 @@ void Walker::VisitEntries(const Link& link, Node leaf, const NodeKeys& keys, con
   const bool outer = !current_key_;
   KeyBuffer buffer;
   for (int i = 0, count = leaf.count(); i < count; ++i) {
-    if (!every_row && unread.empty() && !leaf.slot(i).in_extent()) continue;
+    if (!every_row && unread.empty() && !leaf.ValueExtent(i)) continue;
     std::string_view key = leaf.StoredKey(i, buffer);
     if (key.size() == kLongKeySize) [[unlikely]] {
       if (unread.contains(i)) {
@@ -178,7 +178,7 @@ void Walker::VisitEntries(const Link& link, Node leaf, const NodeKeys& keys, con
       key = *keys.Get(i, buffer);
     }
     if (outer) {
-      if (!unread.empty()) Reach(key);
+      if (!unread.empty()) NoteReadableKey(key);
       current_key_.emplace(key);
     }
     if (const auto error = DamageFrom([&] { VisitEntry(link, leaf, i, key); })) [[unlikely]] {
@@ -288,7 +288,7 @@ void Walker::ReportReadable(Damage damage, const NodePlace& place) {
   visitor_.OnDamage(std::move(damage));
 }
 
-void Walker::Reach(std::optional<std::string_view> key) {
+void Walker::NoteReadableKey(std::optional<std::string_view> key) {
   if (!key) return;
   if (pending_) {
     pending_->before = key;

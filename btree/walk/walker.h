@@ -21,7 +21,7 @@ struct Damage {
   PageNumber page{};
   std::string message;
   uint64_t pages = 1;
-  uint64_t weight = 0;  // That cannot be read.
+  uint64_t weight = 0;  // Of the rows or ids that cannot be read.
 
   // The keys affected, and the nearest readable ones outside them.
   std::string low = {};
@@ -87,7 +87,7 @@ class Walker {
     std::optional<int> level;
     NodePlace place;
   };
-  // Why the long keys of some slots cannot be read.
+  // Why the long keys of some entries cannot be read.
   using Unread = std::map<int, Damage>;
 
   // `page` is null unless it has been read already.
@@ -103,7 +103,7 @@ class Walker {
 
   void Report(Damage damage, std::string_view low, std::optional<std::string_view> high);
   void ReportReadable(Damage damage, const NodePlace& place);
-  void Reach(std::optional<std::string_view> key);
+  void NoteReadableKey(std::optional<std::string_view> key);
   void FlushDamage();
 
   const PageReader& reader_;

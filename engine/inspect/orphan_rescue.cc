@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "btree/ids/inline_ids.h"
+#include "btree/ids/byte_set.h"
 
 namespace ortet::internal {
 

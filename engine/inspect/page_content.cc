@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "btree/ids/byte_set.h"
 #include "btree/ids/id_block.h"
-#include "btree/ids/inline_ids.h"
 #include "btree/read/search.h"
 #include "engine/base/errors.h"
 #include "engine/inspect/survey.h"
@@ -80,12 +80,12 @@ PageContent ReadPage(const btree::PageReader& pages, uint64_t number,
 
 // Whether a lookup of one of the node's keys passes through this very version of it.
 bool IsOnItsPath(const btree::Tree& tree, Node node) {
-  const int slot = node.count() - 1;
-  if (tree.root.count == 0 || (slot == 0 && !node.is_leaf())) return false;
+  const int last = node.count() - 1;
+  if (tree.root.count == 0 || (last == 0 && !node.is_leaf())) return false;
   btree::KeyBuffer buffer;
   btree::Path path;
   const auto damage = btree::DamageFrom([&] {
-    btree::Descend(tree, btree::WholeKey(*tree.pages, node.StoredKey(slot, buffer)), path);
+    btree::Descend(tree, btree::WholeKey(*tree.pages, node.StoredKey(last, buffer)), path);
   });
   return !damage && node.level() < path.height &&
          path.steps[node.level()].page->checksum == node.page().checksum;

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "btree/node/damage_signs.h"
-#include "btree/read/extent_read_ahead.h"
+#include "btree/read/read_ahead.h"
 #include "engine/scan/key_walk.h"
 #include "engine/scan/open.h"
 #include "engine/scan/scan.h"
@@ -22,10 +22,12 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
   std::span<const Item> Fill(TxnState& txn, const btree::Tree& tree) {
     const int wanted = std::min(walk_.Available(tree), batch_size_);
     if (wanted == 0) return {};
-    int size = DecodeInline(wanted);
+    // An entry that has an extent ends the run, so that it is read only when the cursor reaches it.
+    int size = walk_.leaf().DecodeRun(walk_.next_index(), walk_.step(),
+                                      std::span(items_).first(wanted), keys_, MakeItem);
     if (size != 0) {
-      const int low = walk_.next_slot() - (walk_.backward() ? size - 1 : 0);
-      btree::CheckEntries(*tree.pages, walk_.leaf(), low, low + size - 1);
+      const int low = walk_.next_index() - (walk_.backward() ? size - 1 : 0);
+      btree::CheckEntries(*tree.pages, walk_.leaf().page(), low, low + size - 1);
     } else {
       DecodeWithExtents(*tree.pages);
       size = 1;
@@ -82,44 +84,16 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
     }
   }
 
-  // Stops early at an entry with an extent, which is read only when the cursor reaches it.
-  int DecodeInline(int wanted) {
-    const btree::Node leaf = walk_.leaf();
-    const std::string_view prefix = leaf.prefix();
-    const char* slot_address = leaf.slots() + walk_.next_slot() * sizeof(btree::Slot);
-    const ptrdiff_t stride = walk_.step() * static_cast<ptrdiff_t>(sizeof(btree::Slot));
-    char* key = keys_.data();
-    const char* const keys_full = keys_.data() + keys_.size() - sizeof(btree::KeyBuffer);
-    Item* item = items_.data();
-    for (const Item* const end = item + wanted; item != end && key <= keys_full; ++item) {
-      const btree::Slot slot(btree::Load<uint64_t>(slot_address));
-      const size_t key_size = prefix.size() + slot.rest_size();
-      if (slot.in_extent() || key_size > btree::kMaxShortKey) [[unlikely]] {
-        break;
-      }
-      const char* const cell = leaf.cell(slot);
-      btree::CopyBlocks(key, prefix.data(), prefix.size());
-      slot.CopyRest(key + prefix.size(), cell);
-      *item = MakeItem({key, key_size}, {cell + slot.suffix_size(), slot.value_code()});
-      key += key_size;
-      slot_address += stride;
-    }
-    return static_cast<int>(item - items_.data());
-  }
-
   void DecodeWithExtents(const btree::PageSource& pages) {
     const btree::Node leaf = walk_.leaf();
-    const btree::Slot slot = leaf.slot(walk_.next_slot());
-    const size_t key_size = leaf.prefix().size() + slot.rest_size();
-    if (key_size > btree::kMaxShortKey && key_size != btree::kLongKeySize) {
-      pages.Confirm(leaf.page());
-    }
-    btree::CheckEntry(pages, leaf, walk_.next_slot());
-    read_ahead_.Before(pages, leaf, walk_.next_slot(), walk_.step());
     btree::KeyBuffer buffer;
+    const std::string_view key = leaf.StoredKey(walk_.next_index(), buffer);
+    if (key.size() > btree::kMaxShortKey && !btree::LongKeyExtent(key)) pages.Confirm(leaf.page());
+    btree::CheckEntry(pages, leaf.page(), walk_.next_index());
+    read_ahead_.Before(pages, leaf, walk_.next_index(), walk_.step());
     // Copied even if long, since the cursor resumes from it after a write.
-    lone_key_.Assign(btree::WholeKey(pages, leaf.StoredKey(walk_.next_slot(), buffer)));
-    items_[0] = MakeItem(lone_key_.view(), leaf.Value(pages, slot));
+    lone_key_.Assign(btree::WholeKey(pages, key));
+    items_[0] = MakeItem(lone_key_.view(), leaf.Value(pages, walk_.next_index()));
   }
 
   int batch_size_ = kFirstBatch;

@@ -37,7 +37,7 @@ class IdScan final : public PooledScan<IdScan> {
 
   void MarkWindow(const btree::Tree& tree, uint64_t first, std::span<uint64_t> bits) {
     if (bits.empty()) return Seek(first);
-    Set(tree).Mark(first, bits);
+    Set(tree).SetBits(first, bits);
     if (!walk_.backward()) Passed(first + std::min(64 * bits.size() - 1, UINT64_MAX - first));
     Retarget();
   }

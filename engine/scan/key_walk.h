@@ -69,8 +69,8 @@ class KeyWalk {
 
   btree::Node leaf() const { return cursor_.leaf(); }
   int step() const { return backward_ ? -1 : 1; }
-  int next_slot() const { return cursor_.index() - (backward_ ? 1 : 0); }
-  void Consume(int count) { cursor_.set_index(cursor_.index() + count * step()); }
+  int next_index() const { return cursor_.index() - (backward_ ? 1 : 0); }
+  void Consume(int count) { cursor_.Skip(count * step()); }
 
  private:
   void Position(const btree::Tree& tree) {
@@ -79,7 +79,7 @@ class KeyWalk {
     const bool before_range = backward_ ? has_end_ && key >= end_.view() : key < begin_.view();
     if (target_ != Target::kNearEnd && !before_range) {
       const bool gap_follows_key = backward_ == (target_ == Target::kAt);
-      if (cursor_.Seek(key) && gap_follows_key) cursor_.set_index(cursor_.index() + 1);
+      if (cursor_.Seek(key) && gap_follows_key) cursor_.Skip(1);
     } else if (backward_ && !has_end_) {
       cursor_.SeekEnd();
     } else {

@@ -25,7 +25,7 @@ class PairScan final : public PooledScan<PairScan> {
   std::span<const PairItem> Fill(TxnState&, const btree::Tree& tree) {
     items_.clear();
     while (in_key_ || EnterKey(tree)) {
-      has_byte_ids() ? ReadByteId() : ReadIntegers();
+      ReadIds();
       if (!items_.empty()) break;
       in_key_ = false;
     }
@@ -78,24 +78,27 @@ class PairScan final : public PooledScan<PairScan> {
   }
 
   void OpenSet(const btree::PageSource& pages, std::string_view value) {
-    has_byte_ids() ? byte_ids_.Open(pages, value) : integers_.set().Open(pages, value);
+    if (has_byte_ids()) return byte_ids_.Open(pages, value);
+    integers_.set().Open(pages, value);
   }
 
   bool EnterKey(const btree::Tree& tree) {
     const bool resuming = !keys_.positioned() && target_ != Target::kNearEnd;
     if (keys_.Available(tree) == 0) return false;
-    btree::CheckEntry(*tree.pages, keys_.leaf(), keys_.next_slot());
+    btree::CheckEntry(*tree.pages, keys_.leaf().page(), keys_.next_index());
     btree::KeyBuffer buffer;
-    key_.Assign(btree::WholeKey(*tree.pages, keys_.leaf().StoredKey(keys_.next_slot(), buffer)));
-    OpenSet(*tree.pages, keys_.leaf().StoredValue(keys_.next_slot()));
+    key_.Assign(btree::WholeKey(*tree.pages, keys_.leaf().StoredKey(keys_.next_index(), buffer)));
+    OpenSet(*tree.pages, keys_.leaf().StoredValue(keys_.next_index()));
     keys_.Consume(1);
     const Target target =
         resuming && key_.view() == keys_.target_key() ? target_ : Target::kNearEnd;
-    has_byte_ids() ? SeekByteId(target) : SeekInteger(target);
-    return in_key_ = true;
+    SeekId(target);
+    in_key_ = true;
+    return true;
   }
 
-  void SeekInteger(Target target) {
+  void SeekId(Target target) {
+    if (has_byte_ids()) return SeekByteId(target);
     integers_.Start(keys_.backward());
     if (target != Target::kNearEnd) integers_.SeekTo(target_id_);
     if (target == Target::kBeyond) integers_.Passed(target_id_);
@@ -112,7 +115,8 @@ class PairScan final : public PooledScan<PairScan> {
     }
   }
 
-  void ReadIntegers() {
+  void ReadIds() {
+    if (has_byte_ids()) return ReadByteId();
     for (const uint64_t id : integers_.Fill()) items_.push_back({key_.view(), {}, id});
   }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "btree/node/packer.h"
+#include "btree/base/memory.h"
 #include "engine/base/sort_numbers.h"
 
 namespace ortet::internal {
@@ -53,7 +53,7 @@ void Backlog::Sort(std::span<Ticket> tickets, std::string_view Row::* field) {
     for (size_t i = 0; i < group.size(); ++i) {
       const std::string_view bytes = At(group, i).*field;
       longest = std::max(longest, bytes.size());
-      group[i] = Ticket{btree::Slot::HeadOf(bytes.substr(shared))} << 32 | (group[i] & UINT32_MAX);
+      group[i] = Ticket{btree::LeadingBytes(bytes.substr(shared))} << 32 | (group[i] & UINT32_MAX);
     }
     SortNumbers(group);
     if (longest == shared) continue;

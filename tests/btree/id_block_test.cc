@@ -36,7 +36,7 @@ void ExpectSameAnswers(const IdBlock& block, const std::set<uint64_t>& ids, uint
   EXPECT_EQ(block.CountBelow(probe), std::distance(ids.begin(), above));
   std::array<uint64_t, 3> marked{};
   std::array<uint64_t, 3> wanted{};
-  block.Mark(probe, marked);
+  block.SetBits(probe, marked);
   for (auto id = above; id != ids.end() && *id - probe < 192; ++id) {
     wanted[(*id - probe) / 64] |= uint64_t{1} << (*id - probe) % 64;
   }

@@ -1,4 +1,4 @@
-// How full and how deep the writer leaves a tree. The engine's model test checks the content.
+// How full and how deep the writer leaves a tree. model_test.cc checks the content.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -22,7 +22,7 @@ struct Shape {
   size_t longest_separator = 0;
 
   double fill() const {
-    return static_cast<double>(leaf_bytes) / static_cast<double>(leaves * kHeapEnd);
+    return static_cast<double>(leaf_bytes) / static_cast<double>(leaves * kNodeCapacity);
   }
 };
 

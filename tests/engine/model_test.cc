@@ -1,6 +1,7 @@
 // Random operations against plain containers. ORTET_MODEL_SEEDS=N runs N seeds of each test.
 #include <deque>
 
+#include "btree/base/invariants.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/random_reads.h"
 #include "tests/engine/random_writes.h"
@@ -62,6 +63,7 @@ class ModelTest : public DatabaseTest, public testing::WithParamInterface<uint64
     snapshots_.pop_front();
   }
 
+  const btree::TrustedFiles trusted_;
   Model model_;
   std::deque<std::pair<ReadTxn, Model>> snapshots_;
 };

@@ -146,7 +146,7 @@ TEST_F(CheckTest, ReportsADamagedCatalogAsItsNames) {
 }
 
 TEST_F(CheckTest, FindsKeysOutOfOrder) {
-  Forge(Nodes("rows", 0).at(0), [](MutableNode node, Page&) {
+  Forge(Nodes("rows", 0).at(0), [](ForgedNode node, Page&) {
     const Slot second = node.slot(1);
     const Slot first = node.slot(0);
     ASSERT_LE(std::max(first.rest_size(), second.rest_size()), btree::kHeadSize);
@@ -163,7 +163,7 @@ TEST_F(CheckTest, FindsKeysThatDifferOnlyLateOutOfOrder) {
       return table.Put("z", "");
     }));
     image_ = FileImage(sound_);
-    Forge(Nodes(absl::StrCat(shared), 0).at(0), [](MutableNode node, Page&) {
+    Forge(Nodes(absl::StrCat(shared), 0).at(0), [](ForgedNode node, Page&) {
       const Slot first = node.slot(0);
       node.SetSlot(0, node.slot(1));
       node.SetSlot(1, first);
@@ -173,7 +173,7 @@ TEST_F(CheckTest, FindsKeysThatDifferOnlyLateOutOfOrder) {
 }
 
 TEST_F(CheckTest, AnInnerNodeWhoseFirstSlotHasAKeyIsDamageToReadersToo) {
-  Forge(Nodes("rows", 1).at(0), [](MutableNode node, Page&) {
+  Forge(Nodes("rows", 1).at(0), [](ForgedNode node, Page&) {
     const Slot first = node.slot(0);
     node.SetSlot(0, Slot(node.slot(1).head(), 0, first.value_code(), first.offset()));
   });
@@ -212,7 +212,7 @@ TEST_F(CheckTest, FindsABitmapThatDisagreesWithItsCount) {
 }
 
 TEST_F(CheckTest, FindsBlocksOfIdsOutOfOrder) {
-  Forge(IdNodes("ids", 0).back(), [](MutableNode node, Page&) {
+  Forge(IdNodes("ids", 0).back(), [](ForgedNode node, Page&) {
     const Slot a = node.slot(0);
     const Slot b = node.slot(1);
     ASSERT_EQ(a.rest_size(), b.rest_size());
@@ -289,7 +289,8 @@ TEST_F(CheckTest, FindsALivePageThatIsAlsoFree) {
   const uint32_t moved_to = unused.at(0);
   Page copy = image_.Get(Nodes("rows", 0).at(0));
   Forge(Nodes("rows", 1).at(0), [&](MutableNode node, Page&) {
-    node.SetChildRef(0, pager::SealPage(copy, pager::PageNumber{moved_to}, copy.birth));
+    btree::Store(node.RefAddress(0),
+                 pager::SealPage(copy, pager::PageNumber{moved_to}, copy.birth));
     image_.Set(moved_to, copy);
   });
   EXPECT_TRUE(Contains(OnlyFault().message, absl::StrCat("page ", moved_to, " has two uses")));

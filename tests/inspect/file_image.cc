@@ -14,8 +14,8 @@ namespace {
 
 // They repeat what the slots say, and so are a kind of checksum.
 void RepairHints(pager::Page& page) {
-  const btree::Node node(page);
-  if (node.slots_end() <= btree::kHeapEnd) node.MakeHints(const_cast<char*>(node.hints()));
+  const btree::SlottedPage node(page);
+  if (node.slots_end() <= btree::kNodeCapacity) node.MakeHints(const_cast<char*>(node.hints()));
 }
 
 }  // namespace

@@ -10,6 +10,11 @@
 
 namespace ortet::test {
 
+// A node whose slots a test can set as it likes.
+struct ForgedNode : btree::MutableNode {
+  using MutableNode::MutableNode, MutableNode::SetSlot, MutableNode::slot;
+};
+
 // The sample, in a file that stays sound, and an image of it for the test to spoil.
 class ImageTest : public testing::Test {
  protected:
@@ -37,7 +42,7 @@ class ImageTest : public testing::Test {
   template <typename Change>
   void Forge(uint32_t number, Change change) {
     pager::Page page = image_.Get(number);
-    change(btree::MutableNode(page), page);
+    change(ForgedNode(page), page);
     image_.Set(number, page);
     image_.Reseal(number);
   }

@@ -1,4 +1,4 @@
-#include "btree/read/extent_read_ahead.h"
+#include "btree/read/read_ahead.h"
 
 #include <algorithm>
 #include <vector>
@@ -13,6 +13,16 @@ constexpr uint64_t kFirstWindowPages = 16;
 constexpr uint64_t kMaxWindowPages = 1024;
 
 }  // namespace
+
+void ReadChildrenAhead(const PageSource& pages, Node node, int begin, int end, bool even_if_seen) {
+  std::array<pager::PageNumber, kMaxEntriesInNode> cold;
+  size_t count = 0;
+  for (int i = begin; i < end; ++i) {
+    const PageRef ref = node.Child(i).ref;
+    if (pages.IsCold(ref, even_if_seen)) cold[count++] = ref.page;
+  }
+  if (count != 0) pages.ReadAhead({cold.data(), count});
+}
 
 void ReadExtentsAhead(const PageSource& pages, std::span<const ExtentRef> extents) {
   std::vector<pager::PageNumber> cold;
@@ -31,9 +41,9 @@ void ValueReadAhead::Before(const PageSource& pages, Node leaf, int i, int step)
   const std::optional<ExtentRef> current = leaf.ValueExtent(i);
   if (!current || (leaf_ == &leaf.page() && (unrequested_ - i) * step > 0)) return;
   if (pages.HasSeen(*current) && !pager::PagesAreBeingEvicted()) {
-    constexpr int kUncheckedSlots = 16;
+    constexpr int kUncheckedEntries = 16;
     leaf_ = &leaf.page();
-    unrequested_ = i + kUncheckedSlots * step;
+    unrequested_ = i + kUncheckedEntries * step;
     return;
   }
 
