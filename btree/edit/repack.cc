@@ -1,5 +1,6 @@
 // The part of Writer that fills and moves whole nodes, for compaction and for copies.
 #include <algorithm>
+#include <memory>
 #include <ranges>
 
 #include "btree/edit/writer.h"

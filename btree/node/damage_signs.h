@@ -52,9 +52,10 @@ inline bool CellFollowsPrevious(SlottedPage node, int i) {
 // checksum.
 [[gnu::always_inline]] inline Entry CheckedValue(const PageSource& pages, SlottedPage leaf, int i) {
   const Slot slot = leaf.slot(i);
+  if (slot.in_extent()) return {{}, leaf.value(slot), true};
   const size_t begin = slot.offset() + slot.suffix_size();
-  if (!slot.in_extent()) CheckBytes(pages, leaf, begin, begin + slot.value_code());
-  return {{}, leaf.value(slot), slot.in_extent()};
+  CheckBytes(pages, leaf, begin, begin + slot.value_code());
+  return {{}, {leaf.bytes() + begin, slot.value_code()}};
 }
 
 inline void CheckEntry(const PageSource& pages, SlottedPage leaf, int i) {

@@ -112,13 +112,6 @@ inline std::string_view WholeKey(const PageSource& pages, std::string_view store
   return extent ? pages.ReadExtent(*extent) : stored_key;
 }
 
-inline std::string_view WholeValue(const PageSource& pages, const Entry& entry) {
-  if (entry.in_extent) [[unlikely]] {
-    return pages.ReadExtent(Load<ExtentRef>(entry.value.data()));
-  }
-  return entry.value;
-}
-
 // A view of a page that ValidateNode has passed, or that we built. If the page has been damaged
 // since, every access still stays inside it and the page's length that follows.
 class Node : protected SlottedPage {
@@ -157,7 +150,11 @@ class Node : protected SlottedPage {
 
   std::string_view StoredValue(int i) const { return value(slot(i)); }
   std::string_view Value(const PageSource& pages, int i) const {
-    return WholeValue(pages, {{}, StoredValue(i), slot(i).in_extent()});
+    const Slot own = slot(i);
+    if (!own.in_extent()) [[likely]] {
+      return {suffix(own).end(), own.value_code()};
+    }
+    return pages.ReadExtent(Load<ExtentRef>(suffix(own).end()));
   }
 
   // Fills `items` with make_item(key, value) for a leaf's entries i, i + step and so on, and
@@ -169,20 +166,22 @@ class Node : protected SlottedPage {
     const std::string_view shared = prefix();
     const char* next_slot = slots() + i * sizeof(Slot);
     const char* const keys_full = keys.data() + keys.size() - sizeof(KeyBuffer);
-    auto item = items.begin();
-    for (char* key = keys.data(); item != items.end() && key <= keys_full; ++item) {
+    char* key = keys.data();
+    Item* item = items.data();
+    for (const Item* const end = item + items.size(); item != end && key <= keys_full; ++item) {
       const Slot own(Load<uint64_t>(next_slot));
       const size_t key_size = shared.size() + own.rest_size();
       if (own.in_extent() || key_size > kMaxShortKey) [[unlikely]] {
         break;
       }
+      const char* const bytes = cell(own);
       CopyBlocks(key, shared.data(), shared.size());
-      own.CopyRest(key + shared.size(), cell(own));
-      *item = make_item({key, key_size}, value(own));
+      own.CopyRest(key + shared.size(), bytes);
+      *item = make_item({key, key_size}, {bytes + own.suffix_size(), own.value_code()});
       key += key_size;
       next_slot += step * ptrdiff_t{sizeof(Slot)};
     }
-    return static_cast<int>(item - items.begin());
+    return static_cast<int>(item - items.data());
   }
 
   std::optional<ExtentRef> KeyExtent(int i) const {
@@ -203,7 +202,7 @@ class Node : protected SlottedPage {
   bool OwnsPages(int i) const { return slot(i).in_extent() || KeyExtent(i) || HasNestedTree(i); }
 
   Subtree Child(int i) const {
-    const char* child = StoredValue(i).data();
+    const char* child = cell(slot(i)) + slot(i).suffix_size();
     const auto count = Load<uint64_t>(child + offsetof(Subtree, count));
     return {Load<PageRef>(child), count,
             IsWeighted(kind()) ? Load<uint64_t>(child + offsetof(Subtree, weight)) : count};

@@ -94,16 +94,14 @@ void Packer::Add(Node source, int begin, int end) {
   const int first = size_;
   const int last = size_ += end - begin;
   const int prefix_size = static_cast<int>(node.prefix().size());
-  std::memcpy(&added_->slots[first], node.slots() + begin * sizeof(Slot),
-              (end - begin) * sizeof(Slot));
+  std::memcpy(&slots_[first], node.slots() + begin * sizeof(Slot), (end - begin) * sizeof(Slot));
   for (int i = first; i < last; ++i) {
-    const Slot slot(static_cast<uint32_t>(added_->slots[i]));
+    const Slot slot(static_cast<uint32_t>(slots_[i]));
     const auto code = static_cast<int16_t>(slot.value_code());
-    added_->key_sizes[i] = prefix_size + static_cast<int16_t>(slot.rest_size());
-    added_->value_sizes[i] = code == Slot::kInExtent ? int16_t{sizeof(ExtentRef)} : code;
+    key_sizes_[i] = prefix_size + static_cast<int16_t>(slot.rest_size());
+    value_sizes_[i] = code == Slot::kInExtent ? int16_t{sizeof(ExtentRef)} : code;
   }
-  added_->runs[run_count_++] = {size_, static_cast<uint16_t>(prefix_size), false,
-                                node.prefix().data(), node.bytes()};
+  NewRun() = {size_, static_cast<uint16_t>(prefix_size), false, node.prefix().data(), node.bytes()};
 }
 
 void Packer::AddNode(Node node, std::string_view separator, int index,
@@ -118,23 +116,22 @@ void Packer::AddNode(Node node, std::string_view separator, int index,
 
 const Packer::Run& Packer::RunOf(int i) const {
   assert(i >= 0 && i < size_);
-  return *std::ranges::upper_bound(std::span(added_->runs).first(run_count_), i, {}, &Run::end);
+  return *std::ranges::upper_bound(runs_, runs_ + run_count_, i, {}, &Run::end);
 }
 
 std::string_view Packer::StoredKey(int i, KeyBuffer& buffer) const {
   const Run& run = RunOf(i);
-  const Slot slot(added_->slots[i]);
+  const Slot slot(slots_[i]);
   Copy(buffer.data(), run.prefix());
   if (!run.is_new) slot.CopyRest(buffer.data() + run.prefix_size, run.base + slot.offset());
-  return {buffer.data(), static_cast<size_t>(added_->key_sizes[i])};
+  return {buffer.data(), static_cast<size_t>(key_sizes_[i])};
 }
 
 size_t Packer::SizeUnder(int begin, int end, size_t prefix_size) const {
   const auto elsewhere = static_cast<int16_t>(prefix_size + kHeadSize);
   int size = 0;
   for (int i = begin; i < end; ++i) {
-    size += static_cast<int16_t>(std::max(added_->key_sizes[i], elsewhere) - elsewhere +
-                                 added_->value_sizes[i]);
+    size += static_cast<int16_t>(std::max(key_sizes_[i], elsewhere) - elsewhere + value_sizes_[i]);
   }
   return size + (end - begin) * sizeof(Slot);
 }
@@ -145,7 +142,7 @@ size_t Packer::PrefixSize(int begin, int end) const {
   int16_t shortest = kMaxPrefix;
   int16_t longest = kHeadSize;
   for (int i = begin; i < end; ++i) {
-    const int16_t size = added_->key_sizes[i];
+    const int16_t size = key_sizes_[i];
     shortest = std::min(shortest, size);
     longest = std::max(longest, size);
   }
@@ -226,13 +223,13 @@ void Packer::Build(int begin, int end, Page& page) const {
     if (i == next_run->end) ++next_run;
     const Run& run = *next_run;
     if (const bool keyed = i >= FirstKeyed(begin); run.is_new || !keyed) {
-      const Slot slot(added_->slots[i++]);
+      const Slot slot(slots_[i++]);
       heap.Add(keyed ? run.prefix().substr(prefix_size) : std::string_view(),
                {run.base + slot.offset() + slot.suffix_size(), slot.value_size()},
                slot.value_code());
       continue;
     }
-    const std::span taken(&added_->slots[i], std::min(run.end, end) - i);
+    const std::span taken(&slots_[i], std::min(run.end, end) - i);
     if (run.prefix_size == prefix_size) {
       heap.AddAlike(taken, run.base);
     } else if (run.prefix_size < prefix_size) {

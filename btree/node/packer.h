@@ -20,17 +20,18 @@ class Packer {
   using Cuts = absl::InlinedVector<int, 4>;
 
   Packer(PageKind kind, int level, uint32_t tree) : kind_(kind), level_(level), tree_(tree) {}
+  Packer(Packer&&) = delete;
 
   // Entries must be added in key order.
   void Add(Node node, int begin, int end);
   void Add(const Entry& entry) {
     assert(room() > 0);
     const int i = size_++;
-    added_->slots[i] = Slot(0, 0, SlottedPage::ValueCode(entry), 0).bits();
-    added_->key_sizes[i] = static_cast<int16_t>(entry.key.size());
-    added_->value_sizes[i] = static_cast<int16_t>(entry.value.size());
-    added_->runs[run_count_++] = {i + 1, static_cast<uint16_t>(entry.key.size()), true,
-                                  entry.key.data(), entry.value.data()};
+    slots_[i] = Slot(0, 0, SlottedPage::ValueCode(entry), 0).bits();
+    key_sizes_[i] = static_cast<int16_t>(entry.key.size());
+    value_sizes_[i] = static_cast<int16_t>(entry.value.size());
+    NewRun() = {i + 1, static_cast<uint16_t>(entry.key.size()), true, entry.key.data(),
+                entry.value.data()};
   }
 
   // Adds a whole node, with `inserted` before its entry `index`. An inner node that follows another
@@ -73,6 +74,14 @@ class Packer {
     std::string_view prefix() const { return {prefix_data, prefix_size}; }
   };
 
+  Run& NewRun() {
+    if (run_count_ == std::ssize(few_runs_)) [[unlikely]] {
+      many_runs_ = std::make_unique_for_overwrite<Run[]>(kMaxEntries);
+      runs_ = many_runs_.get();
+      std::ranges::copy(few_runs_, runs_);
+    }
+    return runs_[run_count_++];
+  }
   const Run& RunOf(int i) const;
   // Where to cut the entries from `begin` on into two nodes of about one size, if they fit in two.
   std::optional<int> Middle(int begin) const;
@@ -87,14 +96,14 @@ class Packer {
   uint32_t tree_;
   int size_ = 0;
   int run_count_ = 0;
-  // Too large for a small thread's stack. The sizes are apart so that their sums are vectorised.
-  struct Arrays {
-    std::array<Run, kMaxEntries> runs;
-    std::array<uint64_t, kMaxEntries> slots;
-    std::array<int16_t, kMaxEntries> key_sizes;
-    std::array<int16_t, kMaxEntries> value_sizes;
-  };
-  const std::unique_ptr<Arrays> added_ = std::make_unique_for_overwrite<Arrays>();
+  // A split has few runs. Room here for the most that a merge has would overflow a small stack.
+  std::array<Run, 32> few_runs_;
+  std::unique_ptr<Run[]> many_runs_;
+  Run* runs_ = few_runs_.data();
+  std::array<uint64_t, kMaxEntries> slots_;
+  // Apart from the slots, so that the sums over them are vectorised.
+  std::array<int16_t, kMaxEntries> key_sizes_;
+  std::array<int16_t, kMaxEntries> value_sizes_;
 };
 
 }  // namespace ortet::btree

@@ -57,7 +57,9 @@ std::string_view FindImpl(const Tree& tree, std::string_view key) {
   Path path;
   const Gap gap = FindGap(tree, SearchKey(key), path);
   if (!gap.found) return {};
-  return WholeValue(*tree.pages, CheckedValue(*tree.pages, *path.steps[0].page, gap.index));
+  const Entry entry = CheckedValue(*tree.pages, *path.steps[0].page, gap.index);
+  if (HWY_LIKELY(!entry.in_extent)) return entry.value;
+  return tree.pages->ReadExtent(Load<ExtentRef>(entry.value.data()));
 }
 
 // For a search that kept no path, and did not find its key.

@@ -8,6 +8,8 @@
 
 namespace ortet::btree {
 
+constexpr std::string_view kOfALaterCommit = "it claims to be of a later commit";
+
 bool IsSound(const Page& page) {
   return page.checksum == pager::PageChecksum(page) && !DamageFrom([&] { ValidateNode(page); });
 }
@@ -24,14 +26,14 @@ void PageReader::CheckBounds(PageNumber first, uint64_t count) const {
 
 Node PageReader::Verify(PageRef ref, const Page& page) const {
   pager::VerifyPage(page, ref);
-  CheckBirth(ref.page, page.birth);
+  if (page.birth > commit()) pager::ThrowDamage(ref.page, kOfALaterCommit);
   ValidateNode(page);
   return Node(page);
 }
 
 void PageReader::ReadExtent(const ExtentRef& extent, std::string* bytes) const {
   constexpr uint64_t kPiecePages = 64;
-  CheckBirth(extent.first, extent.birth);
+  if (extent.birth > commit()) pager::ThrowDamage(extent.first, kOfALaterCommit);
   const uint64_t piece_pages = std::min(extent.pages(), kPiecePages);
   const auto piece = std::make_unique_for_overwrite<Page[]>(piece_pages);
   if (bytes != nullptr) {

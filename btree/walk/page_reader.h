@@ -52,10 +52,6 @@ class PageReader {
 
  protected:
   ~PageReader() = default;
-
-  void CheckBirth(PageNumber page, pager::TxnId birth) const {
-    if (birth > commit()) pager::ThrowDamage(page, "it claims to be of a later commit");
-  }
 };
 
 }  // namespace ortet::btree

@@ -24,7 +24,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
     if (wanted == 0) return {};
     // An entry that has an extent ends the run, so that it is read only when the cursor reaches it.
     int size = walk_.leaf().DecodeRun(walk_.next_index(), walk_.step(),
-                                      std::span(items_).first(wanted), keys_, MakeItem);
+                                      std::span(items_).first(wanted), keys_, kMakeItem);
     if (size != 0) {
       const int low = walk_.next_index() - (walk_.backward() ? size - 1 : 0);
       btree::CheckEntries(*tree.pages, walk_.leaf().page(), low, low + size - 1);
@@ -76,13 +76,13 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
   static constexpr int kFirstBatch = 12;
   static constexpr int kMaxBatch = 96;
 
-  static Item MakeItem(std::string_view key, std::string_view value) {
+  static constexpr auto kMakeItem = [](std::string_view key, std::string_view value) -> Item {
     if constexpr (std::is_same_v<Item, Row>) {
       return {key, value};
     } else {
       return {key, btree::WeightOf(pager::PageKind::kIndex, value)};
     }
-  }
+  };
 
   void DecodeWithExtents(const btree::PageSource& pages) {
     const btree::Node leaf = walk_.leaf();
@@ -93,7 +93,7 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
     read_ahead_.Before(pages, leaf, walk_.next_index(), walk_.step());
     // Copied even if long, since the cursor resumes from it after a write.
     lone_key_.Assign(btree::WholeKey(pages, key));
-    items_[0] = MakeItem(lone_key_.view(), leaf.Value(pages, walk_.next_index()));
+    items_[0] = kMakeItem(lone_key_.view(), leaf.Value(pages, walk_.next_index()));
   }
 
   int batch_size_ = kFirstBatch;
