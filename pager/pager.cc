@@ -120,16 +120,16 @@ Snapshot Pager::BeginRead() const {
 
 std::unique_ptr<Transaction> Pager::BeginWrite(Placement placement,
                                                std::chrono::milliseconds already_waited) {
-  TurnQueue::Timeout timeout = write_timeout();
+  TurnQueue::Timeout timeout = options().write_timeout;
   if (timeout) *timeout -= already_waited;
   return std::make_unique<WriteTransaction>(Use(), placement, timeout);
 }
 
-std::optional<std::chrono::milliseconds> Pager::write_timeout() const {
-  return handle_->options.write_timeout;
-}
+const Options& Pager::options() const { return handle_->options; }
 
-void Pager::CheckMayWait() const { Use()->writer().turns().CheckNotHolder(write_timeout()); }
+void Pager::CheckMayWait() const {
+  Use()->writer().turns().CheckNotHolder(options().write_timeout);
+}
 
 void Pager::CheckWritable() const { Use()->writer(); }
 
@@ -140,7 +140,8 @@ bool Pager::HoldsTurn() const {
 
 bool Pager::KeepsTurn() const {
   const std::shared_ptr<Handle> use = TryUse();
-  return use && !use->options.read_only && use->writer().turns().IsKeptHere(write_timeout());
+  return use && !use->options.read_only &&
+         use->writer().turns().IsKeptHere(options().write_timeout);
 }
 
 void Pager::Sync() {

@@ -42,7 +42,7 @@ class Pager {
   // Waits for the writer's turn, for what is left of the timeout.
   std::unique_ptr<Transaction> BeginWrite(Placement placement = Placement::kAdjacent,
                                           std::chrono::milliseconds already_waited = {});
-  std::optional<std::chrono::milliseconds> write_timeout() const;
+  const Options& options() const;
 
   // Throws what BeginWrite would if the calling thread holds the turn, or may not write at all.
   void CheckMayWait() const;

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = re.compile(r"^\| `([\w/]+)/` \|", re.MULTILINE)
 INCLUDE = re.compile(r'^#include "((?!absl/|hwy/)[^"]+)"', re.MULTILINE)
+LAYOUT = re.compile(r"\b(Slot|SlottedPage)\b")
 
 
 def layer_of(path: Path) -> str:
@@ -33,7 +34,10 @@ def faults(order: list[str]) -> Iterator[str]:
             allowed = order[order.index(layer_of(path)) :]
             if top == "codec":  # It is usable alone.
                 allowed = [folder for folder in allowed if folder.startswith(top)]
-            for include in INCLUDE.findall(path.read_text(encoding="utf-8")):
+            text = path.read_text(encoding="utf-8")
+            if layer_of(path) != "btree/node" and LAYOUT.search(text):
+                yield f"{name}: only btree/node/ may know where a byte lies in a page"
+            for include in INCLUDE.findall(text):
                 if folder_of(include) not in allowed:
                     yield f"{name}: {include} is not below it"
 

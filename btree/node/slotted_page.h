@@ -137,7 +137,8 @@ class SlottedPage {
   }
 
   const char* slots() const { return bytes() + SlotsOffset(prefix().size()); }
-  Slot slot(int i) const { return Slot(Load<uint64_t>(slots() + i * sizeof(Slot))); }
+  // If damage has emptied the page, `i` may be -1, which still lies inside it.
+  Slot slot(int i) const { return Slot(Load<uint64_t>(slots() + i * ptrdiff_t{sizeof(Slot)})); }
   const char* cell(Slot slot) const { return bytes() + slot.offset(); }
   std::string_view suffix(Slot slot) const { return {cell(slot), slot.suffix_size()}; }
   std::string_view value(Slot slot) const { return {suffix(slot).end(), slot.value_size()}; }

@@ -16,28 +16,21 @@ struct LastErrorOwner {
 }  // namespace
 
 int CodeOf(const absl::Status& status) {
-  switch (status.code()) {
-    case absl::StatusCode::kInvalidArgument:
-      return ORTET_INVALID_ARGUMENT;
-    case absl::StatusCode::kNotFound:
-      return ORTET_NOT_FOUND;
-    case absl::StatusCode::kAlreadyExists:
-      return ORTET_ALREADY_EXISTS;
-    case absl::StatusCode::kFailedPrecondition:
-      return ORTET_FAILED_PRECONDITION;
-    case absl::StatusCode::kDeadlineExceeded:
-      return ORTET_DEADLINE_EXCEEDED;
-    case absl::StatusCode::kPermissionDenied:
-      return ORTET_PERMISSION_DENIED;
-    case absl::StatusCode::kResourceExhausted:
-      return ORTET_RESOURCE_EXHAUSTED;
-    case absl::StatusCode::kDataLoss:
-      return ORTET_DATA_LOSS;
-    case absl::StatusCode::kUnimplemented:
-      return ORTET_UNIMPLEMENTED;
-    default:
-      return ORTET_SYSTEM_ERROR;
+  using enum absl::StatusCode;
+  constexpr std::pair<absl::StatusCode, int> kCodes[] = {
+      {kInvalidArgument, ORTET_INVALID_ARGUMENT},
+      {kNotFound, ORTET_NOT_FOUND},
+      {kAlreadyExists, ORTET_ALREADY_EXISTS},
+      {kFailedPrecondition, ORTET_FAILED_PRECONDITION},
+      {kDeadlineExceeded, ORTET_DEADLINE_EXCEEDED},
+      {kPermissionDenied, ORTET_PERMISSION_DENIED},
+      {kResourceExhausted, ORTET_RESOURCE_EXHAUSTED},
+      {kDataLoss, ORTET_DATA_LOSS},
+      {kUnimplemented, ORTET_UNIMPLEMENTED}};
+  for (const auto& [inside, in_c] : kCodes) {
+    if (status.code() == inside) return in_c;
   }
+  return ORTET_SYSTEM_ERROR;
 }
 
 int Report(int code, std::string_view message) noexcept {

@@ -46,7 +46,7 @@ struct Change {
     btree::ThrowMalformed("a log record does not fit the data");
   }
 
-  static constexpr Form FormOf(Kind kind) {
+  [[gnu::always_inline]] static constexpr Form FormOf(Kind kind) {
     using enum ObjectKind;
     // clang-format off
     switch (kind) {        // key    bytes  number target     id                adds
@@ -81,7 +81,7 @@ struct Change {
                      : Change{kEraseFrom, range.begin};
   }
 
-  Form form() const { return FormOf(kind); }
+  [[gnu::always_inline]] Form form() const { return FormOf(kind); }
 
   // In the log, a change is its kind and then the fields that it uses: bytes after their size, and
   // numbers as varints.

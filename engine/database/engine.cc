@@ -8,8 +8,8 @@
 namespace ortet::internal {
 namespace {
 
-Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
-  auto engine = std::make_shared<Engine>(std::move(pager), options.durability);
+Database Wrap(std::shared_ptr<pager::Pager> pager) {
+  auto engine = std::make_shared<Engine>(std::move(pager));
   FinishAtExit(engine);
   return Access::Make<Database>(std::move(engine));
 }
@@ -18,15 +18,12 @@ Database Wrap(std::shared_ptr<pager::Pager> pager, const Options& options) {
 
 Database Engine::Open(const std::filesystem::path& path, const Options& options,
                       pager::FileSystem& file_system) {
-  return Wrap(pager::Pager::Open(path, options, ReplayRecord, file_system), options);
+  return Wrap(pager::Pager::Open(path, options, ReplayRecord, file_system));
 }
 
 Database Engine::OpenInMemory(const Options& options) {
-  return Wrap(pager::Pager::OpenInMemory(options, ReplayRecord), options);
+  return Wrap(pager::Pager::OpenInMemory(options, ReplayRecord));
 }
-
-Engine::Engine(std::shared_ptr<pager::Pager> pager, Durability durability)
-    : pager_(std::move(pager)), durability_(durability), writes_(*this, durability) {}
 
 Engine::~Engine() { ForgetAtExit(*this); }
 
@@ -40,7 +37,8 @@ Engine& Engine::Of(const Database& database) {
 }
 
 WriteTxn Engine::BeginWrite(pager::Placement placement, std::chrono::milliseconds already_waited) {
-  latest_write_ = TxnState::BeginWrite(pager_->BeginWrite(placement, already_waited), durability_);
+  latest_write_ = TxnState::BeginWrite(pager_->BeginWrite(placement, already_waited),
+                                       pager_->options().durability);
   return Access::Make<WriteTxn>(latest_write_);
 }
 

@@ -3,9 +3,7 @@
 #include <atomic>
 #include <filesystem>
 #include <memory>
-#include <utility>
 
-#include "absl/status/statusor.h"
 #include "engine/database/write_queue.h"
 #include "ortet/database.h"
 #include "pager/pager.h"
@@ -19,7 +17,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
                        pager::FileSystem& file_system = pager::RealFileSystem());
   static Database OpenInMemory(const Options& options);
 
-  Engine(std::shared_ptr<pager::Pager> pager, Durability durability);
+  explicit Engine(std::shared_ptr<pager::Pager> pager) : pager_(std::move(pager)) {}
   ~Engine();
 
   // Throws FailedPrecondition if the Database has been closed or moved from.
@@ -54,8 +52,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   const std::shared_ptr<pager::Pager> pager_;
   std::atomic<bool> closed_ = false;
-  const Durability durability_;
-  WriteQueue writes_;
+  WriteQueue writes_{*this};
   TxnHandle latest_write_;  // Under the writer's turn.
 };
 

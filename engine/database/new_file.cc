@@ -21,8 +21,7 @@ NewFile::NewFile(std::filesystem::path path, bool replace, pager::FileSystem& fi
   const Options options;
   file_ = file_system.Stage(path_, options.permissions);
   database_ = Access::Make<Database>(std::make_shared<Engine>(
-      pager::Pager::OpenUnnamed(file_->Open(), options, ReplayRecord, file_system),
-      Durability::kSync));
+      pager::Pager::OpenUnnamed(file_->Open(), options, ReplayRecord, file_system)));
 }
 
 std::optional<pager::FileId> NewFile::Find(const std::filesystem::path& path,

@@ -72,8 +72,8 @@ struct WriteQueue::Request {
   bool blocks() const { return home != nullptr; }
 };
 
-WriteQueue::WriteQueue(Engine& engine, Durability durability)
-    : engine_(engine), flushes_(durability == Durability::kSync) {}
+WriteQueue::WriteQueue(Engine& engine)
+    : engine_(engine), flushes_(engine.pager().options().durability == Durability::kSync) {}
 
 WriteQueue::~WriteQueue() = default;
 
@@ -172,7 +172,7 @@ absl::Status WriteQueue::TakeFailure() {
 }
 
 WriteQueue::Deadline WriteQueue::DeadlineFromNow() const {
-  return engine_.pager().write_timeout().transform(
+  return engine_.pager().options().write_timeout.transform(
       [](std::chrono::milliseconds timeout) { return Clock::now() + timeout; });
 }
 

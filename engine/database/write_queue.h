@@ -24,7 +24,7 @@ class WriteQueue {
   // A caller that cannot wait, since the queue waits for it, is refused at this many.
   static constexpr size_t kMostUnfinished = 100'000;
 
-  WriteQueue(Engine& engine, Durability durability);
+  explicit WriteQueue(Engine& engine);
   ~WriteQueue();
 
   // The caller of each of these keeps the Engine alive.

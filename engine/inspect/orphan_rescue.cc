@@ -1,7 +1,5 @@
 #include "engine/inspect/orphan_rescue.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
 #include "btree/ids/byte_set.h"
 

@@ -4,46 +4,36 @@ namespace ortet::internal {
 namespace {
 
 CatalogEntry EntryOf(const Shape& shape) {
-  return {.kind = shape.kind,
+  return {.kind = shape.kind.value(),
           .id = shape.id,
           .next = shape.kind == ObjectKind::kSequence ? 1U : 0U,
           .key = Columns(std::from_range, shape.key),
           .value = Columns(std::from_range, shape.value)};
 }
 
-Object Checked(Object object, const Shape& shape) {
-  const OpenObject& stored = *object.handle().object;
-  if (stored.entry.kind != shape.kind) RefuseKind(stored, shape.kind);
-  if (shape.exact &&
-      !(std::ranges::equal(stored.entry.key, shape.key) &&
-        std::ranges::equal(stored.entry.value, shape.value) && stored.entry.id == shape.id)) {
-    RefuseSchema(stored, EntryOf(shape));
-  }
-  return object;
-}
-
 }  // namespace
 
-std::optional<Object> Object::Find(const ReadTxn& txn, std::string_view name) {
+OpenObject* Object::Lookup(const ReadTxn& txn, std::string_view name) {
   TxnState& state = TxnState::Of(txn);
-  OpenObject* const object = state.Read(nullptr, [&] { return state.objects().Find(name); });
-  if (object == nullptr) return std::nullopt;
-  return Object({Access::HandleOf(txn), object});
+  return state.Read(nullptr, [&] { return state.objects().Find(name); });
 }
 
-Object Object::Open(const ReadTxn& txn, std::string_view name) {
-  const std::optional<Object> object = Find(txn, name);
-  if (!object) RefuseAbsent(name);
-  return *object;
-}
-
-Object Object::Open(const ReadTxn& txn, std::string_view name, const Shape& shape) {
-  return Checked(Open(txn, name), shape);
+OpenObject& Object::Checked(OpenObject* stored, std::string_view name, const Shape& shape) {
+  if (stored == nullptr) RefuseAbsent(name);
+  const CatalogEntry& entry = stored->entry;
+  if (shape.kind && entry.kind != shape.kind) RefuseKind(*stored, *shape.kind);
+  if (shape.exact && !(std::ranges::equal(entry.key, shape.key) &&
+                       std::ranges::equal(entry.value, shape.value) && entry.id == shape.id)) {
+    RefuseSchema(*stored, EntryOf(shape));
+  }
+  return *stored;
 }
 
 Object Object::OpenOrCreate(const WriteTxn& txn, std::string_view name, const Shape& shape) {
-  if (const std::optional<Object> object = Find(txn, name)) return Checked(*object, shape);
-  CatalogEntry entry = EntryOf(shape);
+  if (OpenObject* const stored = Lookup(txn, name)) {
+    return Object({Access::HandleOf(txn), &Checked(stored, name, shape)});
+  }
+  const CatalogEntry entry = EntryOf(shape);
   CheckName(name);
   CheckColumns(entry.key);
   CheckColumns(entry.value);
@@ -51,7 +41,6 @@ Object Object::OpenOrCreate(const WriteTxn& txn, std::string_view name, const Sh
   TxnState& state = TxnState::Of(txn);
   return state.Edit(nullptr, [&](Editor& editor) {
     OpenObject& object = state.objects().Add();
-    entry.tree_id = editor.next_tree_id();
     editor.Apply(object, {Change::kCreate, name, entry.Encode()});
     return Object({Access::HandleOf(txn), &object});
   });

@@ -3,7 +3,6 @@
 // small value that may be copied. Failures are thrown.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -17,8 +16,10 @@
 
 namespace ortet::internal {
 
-// What an object has to be, and is created as. A kind alone accepts any columns and ids.
+// What an object has to be, and is created as. A kind alone accepts any columns and ids, and the
+// default accepts anything.
 struct Shape {
+  Shape() : kind(std::nullopt), exact(false) {}
   // NOLINTBEGIN(google-explicit-constructor)
   Shape(ObjectKind kind) : kind(kind), exact(false) {}
   Shape(const TableSchema& table) : key(table.key), value(table.value) {}
@@ -29,7 +30,7 @@ struct Shape {
   }
   // NOLINTEND(google-explicit-constructor)
 
-  ObjectKind kind = ObjectKind::kTable;
+  std::optional<ObjectKind> kind = ObjectKind::kTable;
   bool exact = true;
   std::span<const Column> key;
   std::span<const Column> value;
@@ -43,9 +44,14 @@ class Object {
   explicit Object(const ReadIndex& index) : handle_(Access::HandleOf(index)) {}
 
   // Open throws NotFound where Find returns nothing. Another shape is InvalidArgument.
-  static std::optional<Object> Find(const ReadTxn& txn, std::string_view name);
-  static Object Open(const ReadTxn& txn, std::string_view name);
-  static Object Open(const ReadTxn& txn, std::string_view name, const Shape& shape);
+  static std::optional<Object> Find(const ReadTxn& txn, std::string_view name) {
+    OpenObject* const object = Lookup(txn, name);
+    return object != nullptr ? std::optional(Object({Access::HandleOf(txn), object}))
+                             : std::nullopt;
+  }
+  static Object Open(const ReadTxn& txn, std::string_view name, const Shape& shape = {}) {
+    return Object({Access::HandleOf(txn), &Checked(Lookup(txn, name), name, shape)});
+  }
   static Object OpenOrCreate(const WriteTxn& txn, std::string_view name, const Shape& shape);
 
   // As a ReadTable, WriteIndex or the like, which has to suit its kind and its transaction.
@@ -59,7 +65,7 @@ class Object {
 
   // Of a table. A view whose data is null means that the key is absent.
   [[gnu::always_inline]] std::string_view Get(std::string_view key) const {
-    return Read([&](TxnState& txn, const btree::Tree& tree) {
+    return Read([&] [[gnu::always_inline]] (TxnState & txn, const btree::Tree& tree) {
       const std::string_view value = btree::Find(tree, key);
       return value.data() == nullptr ? value : txn.HandOut(value);
     });
@@ -144,10 +150,14 @@ class Object {
   [[gnu::always_inline]] std::invoke_result_t<Action, TxnState&, const btree::Tree&> Read(
       Action action) const {
     TxnState& txn = TxnState::Of(handle_);
-    return txn.Read(handle_.object, [&] { return action(txn, txn.TreeOf(*handle_.object)); });
+    return txn.Read(handle_.object, [&] [[gnu::always_inline]] () {
+      return action(txn, txn.TreeOf(*handle_.object));
+    });
   }
 
  private:
+  static OpenObject* Lookup(const ReadTxn& txn, std::string_view name);
+  static OpenObject& Checked(OpenObject* stored, std::string_view name, const Shape& shape);
   btree::Subtree Total(const KeyRange& range) const;
 
   ObjectHandle handle_;

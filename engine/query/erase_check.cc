@@ -1,7 +1,6 @@
 #include "engine/query/erase_check.h"
 
 #include <algorithm>
-#include <string>
 
 #include "absl/strings/str_cat.h"
 #include "engine/query/selection.h"

@@ -1,5 +1,4 @@
 // Runs a query of a table's rows or an index's pairs, one range of keys after another.
-#include <algorithm>
 #include <optional>
 #include <utility>
 

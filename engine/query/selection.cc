@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/txn/checks.h"
-#include "ortet/database.h"
 
 namespace ortet::query {
 namespace {

@@ -104,15 +104,6 @@ class EntryScan final : public PooledScan<EntryScan<Item>> {
   std::array<char, 3584 + sizeof(btree::KeyBuffer)> keys_;
 };
 
-template <>
-struct ScanFor<Row> {
-  using Type = EntryScan<Row>;
-};
-template <>
-struct ScanFor<KeyItem> {
-  using Type = EntryScan<KeyItem>;
-};
-
 template class BatchCursor<Row>;
 template class BatchCursor<KeyItem>;
 

@@ -62,11 +62,6 @@ class IdScan final : public PooledScan<IdScan> {
   IdWalk walk_;
 };
 
-template <>
-struct ScanFor<uint64_t> {
-  using Type = IdScan;
-};
-
 template class BatchCursor<uint64_t>;
 
 IdCursor OpenIds(const ObjectHandle& index, std::string_view key, Direction direction) {

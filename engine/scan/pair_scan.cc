@@ -1,5 +1,4 @@
 // The cursor over an index's (key, id) pairs.
-#include <string>
 #include <vector>
 
 #include "btree/ids/byte_set.h"
@@ -138,11 +137,6 @@ class PairScan final : public PooledScan<PairScan> {
   IdWalk integers_;
   btree::ByteSet byte_ids_;
   std::vector<PairItem> items_;
-};
-
-template <>
-struct ScanFor<PairItem> {
-  using Type = PairScan;
 };
 
 template class BatchCursor<PairItem>;

@@ -34,9 +34,13 @@ class PooledScan : public CursorState {
   ~PooledScan() = default;
 };
 
-// Specialised to name the Scan class for each Item.
 template <typename Item>
-struct ScanFor;
+class EntryScan;
+
+template <typename Item>
+using ScanFor = std::conditional_t<
+    std::is_same_v<Item, uint64_t>, class IdScan,
+    std::conditional_t<std::is_same_v<Item, PairItem>, class PairScan, EntryScan<Item>>>;
 
 template <typename Public, typename Scan, typename... Arguments>
 Public OpenCursor(const ObjectHandle& handle, const Arguments&... arguments) {
@@ -66,7 +70,7 @@ void BatchCursor<Item>::Use(Action action) {
   const Item* const next = std::exchange(next_, nullptr);
   const Item* const end = std::exchange(end_, nullptr);
   if (state_ == nullptr || state_->error) return;
-  auto& scan = static_cast<typename ScanFor<Item>::Type&>(*state_);
+  auto& scan = static_cast<ScanFor<Item>&>(*state_);
   try {
     TxnState& txn = TxnState::Of(scan.handle);
     const uint64_t version = txn.version().load(std::memory_order_relaxed);

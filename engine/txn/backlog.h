@@ -25,7 +25,7 @@ class Backlog {
   }
 
   // The backlog is not full.
-  void Add(Tickets& tickets, std::string_view key, std::string_view value) {
+  [[gnu::always_inline]] void Add(Tickets& tickets, std::string_view key, std::string_view value) {
     const size_t size = sizeof(Header) + key.size() + value.size();
     if (size > room_) StartChunk();
     tickets.push_back(end_);

@@ -22,7 +22,7 @@ uint64_t Editor::Drop(OpenObject& object) {
   objects_.Unlist(object);
   catalog_.Erase(object.name);
   object.changed = false;
-  return NoteErased(object.entry.tree.weight);
+  return record_.NoteErased(object.entry.tree.weight);
 }
 
 void Editor::Rename(OpenObject& object, std::string_view name) {

@@ -56,9 +56,9 @@ class Editor {
       case Change::kErase:
         return trees_.Erase(object, change.key);
       case Change::kEraseBetween:
-        return NoteErased(trees_.EraseRange(object, change.key, change.bytes));
+        return record_.NoteErased(trees_.EraseRange(object, change.key, change.bytes));
       case Change::kEraseFrom:
-        return NoteErased(trees_.EraseRange(object, change.key, std::nullopt));
+        return record_.NoteErased(trees_.EraseRange(object, change.key, std::nullopt));
       case Change::kAddInteger:
         trees_.Add(object, change.key, change.number);
         return 0;
@@ -104,9 +104,6 @@ class Editor {
 
   IndexWatchers& watchers() { return watchers_; }
 
-  // The id that the next kCreate will give its object.
-  uint32_t next_tree_id() const { return catalog_.root().last_tree_id + 1; }
-
   // Savepoints nest. RollBackTo keeps its savepoint and Release ends it; both end all later ones.
   Savepoint SetSavepoint();
   void RollBackTo(const Savepoint& savepoint);
@@ -122,10 +119,6 @@ class Editor {
   void Create(OpenObject& object, const Change& change);
   uint64_t Drop(OpenObject& object);
   void Rename(OpenObject& object, std::string_view name);
-  uint64_t NoteErased(uint64_t rows) {
-    record_.NoteErased(rows);
-    return rows;
-  }
 
   pager::Transaction& txn_;
   OpenObjects& objects_;

@@ -6,10 +6,11 @@
 
 namespace ortet::internal {
 
-void RedoRecord::NoteErased(uint64_t rows) {
+uint64_t RedoRecord::NoteErased(uint64_t rows) {
   constexpr uint64_t kMostReplayed = 10'000;
   rows_erased_ += rows;
   if (rows_erased_ > kMostReplayed) Abandon();
+  return rows;
 }
 
 void RedoRecord::Abandon() {

@@ -21,8 +21,8 @@ class RedoRecord {
     Append(change);
   }
 
-  // A range erase or a drop has a short record, but takes long to replay.
-  void NoteErased(uint64_t rows);
+  // A range erase or a drop has a short record, but takes long to replay. Returns `rows`.
+  uint64_t NoteErased(uint64_t rows);
   void Abandon();
 
   size_t size() const { return size_; }

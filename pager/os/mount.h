@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <istream>
-#include <string>
 
 #include "pager/os/descriptor.h"
 #include "pager/os/file_system.h"

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <forward_list>
 #include <optional>
 #include <unordered_set>

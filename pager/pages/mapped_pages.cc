@@ -11,9 +11,8 @@
 namespace ortet::pager {
 namespace {
 
-// The catalog. Readers cache what they find in it, so they read it seldom, and damage in it would
-// last. Its pages are therefore verified at every read.
-constexpr uint32_t kCatalogTree = 0;
+// Tree 0 is the catalog. Readers cache what they find in its leaves, so damage there would last.
+bool IsVerifiedAtEveryRead(const Page& page) { return page.tree == 0 && page.level == 0; }
 
 // A draft verifies a shorter extent at every read, since a write may be about to rest on it.
 constexpr uint64_t kLongExtent = 64 << 10;
@@ -81,7 +80,7 @@ const Page& MappedReader::Verify(PageRef ref, Validator validate) const {
     SetMark(mapping.marks.seen[index], ref.checksum);
   }
   if (ref.page == last_page_) return KeepLastPage(ref, page);
-  if (page.tree != kCatalogTree) Remember(trusted, mark);
+  if (!IsVerifiedAtEveryRead(page)) Remember(trusted, mark);
   return page;
 }
 
@@ -93,7 +92,7 @@ void MappedReader::Confirm(PageRef ref) const {
   const uint32_t mark = MarkOf(page, ref);
   ConfirmContent(ref, page);
   const bool seen = ReadMark(mapping.marks.seen[index]) == ref.checksum;
-  if (seen && page.tree != kCatalogTree && ref.page != last_page_) {
+  if (seen && !IsVerifiedAtEveryRead(page) && ref.page != last_page_) {
     Remember(Trusted(mapping)[index], mark);
   }
 }
@@ -153,7 +152,7 @@ std::string_view MappedReader::ReadExtent(const ExtentRef& ref, bool confirm) co
 
 void MappedReader::NoteWritten(const Page& page) const {
   const PageRef ref = RefTo(page);
-  NoteWritten(ref.page, ref.checksum, page.tree != kCatalogTree ? MarkOf(page, ref) : 0);
+  NoteWritten(ref.page, ref.checksum, IsVerifiedAtEveryRead(page) ? 0 : MarkOf(page, ref));
 }
 
 void MappedReader::NoteWritten(PageNumber page, uint32_t seen, uint32_t recent) const {

@@ -108,7 +108,9 @@ TEST_F(DataLossTest, RollingBackToBeforeItLetsTheTransactionGoOn) {
 TEST_F(DataLossTest, AReadTransactionGoesOnWithWhatIsWhole) {
   const ReadTxn txn = Must(database_->BeginRead());
   const ReadTable table = Must(txn.OpenTable("a table"));
-  EXPECT_TRUE(absl::IsDataLoss(table.Get(kLost).status()));
+  const absl::Status damage = table.Get(kLost).status();
+  EXPECT_TRUE(absl::IsDataLoss(damage));
+  EXPECT_TRUE(Contains(std::string(damage.message()), "\"a table\": page "));
   EXPECT_EQ(Must(table.Get("m0000-whole")), "value");
 }
 

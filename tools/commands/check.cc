@@ -1,5 +1,4 @@
 #include "absl/strings/str_cat.h"
-#include "ortet/inspect.h"
 #include "tools/commands/database_command.h"
 #include "tools/reports/faults.h"
 
