@@ -437,9 +437,11 @@ void* ReshapeATree(void* /*unused*/) {
   Writer writer(*txn, PageKind::kRows, {}, 1);
   const std::string value(300, 'v');
   std::vector<std::string> keys;
+  keys.reserve(8000);
   for (uint64_t i = 0; i < 8000; ++i) keys.emplace_back(BlockKey(i).view());
   for (uint64_t i = 0; i < 4000; ++i) writer.Put(keys[i * 2477 % 4000 * 2], value);
   std::vector<Entry> rows;
+  rows.reserve(keys.size());
   for (const std::string& key : keys) rows.push_back({key, value});
   for (std::span rest = rows; !rest.empty();) rest = rest.subspan(writer.PutSome(rest));
   for (uint64_t i = 0; i < 7000; ++i) writer.Erase(keys[i * 2477 % 8000]);
